@@ -1,0 +1,134 @@
+//! The blocked Bloom filter: all of a key's bits in one word or one cache line.
+
+use std::fmt;
+
+use super::probes::{FACTORS, Probes, Scaling, probing_layout};
+use super::sizing::Search;
+use super::{BloomFilter, Layout, model};
+use crate::batch::Chunk;
+use crate::builder::{Request, Sizing, setters};
+use crate::limits::MAX_BITS;
+use crate::table::{View, ViewMut};
+use crate::vector::vectorised;
+use crate::{Builder, Error, Shape, VectorLevel};
+
+/// A Bloom filter that keeps a key's bits in one block, so that a key costs one cache miss.
+///
+/// Some blocks get more keys than others, so it needs more memory than a [`Bloom`](super::Bloom)
+/// filter for the same rate.
+pub type Blocked = BloomFilter<BlockedShape>;
+
+/// The parameters of a [`Blocked`] filter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BlockedShape {
+    blocks: u64,
+    block_bits: u32,
+    hashes: u32,
+}
+
+impl BlockedShape {
+    /// The size of the table.
+    pub fn bits(&self) -> u64 {
+        self.blocks * u64::from(self.block_bits)
+    }
+
+    /// The size of a block: 64 or 512.
+    pub fn block_bits(&self) -> u32 {
+        self.block_bits
+    }
+
+    /// The probes per key, k.
+    pub fn hashes(&self) -> u32 {
+        self.hashes
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    block_bits: Option<u32>,
+    hashes: Option<u32>,
+}
+
+impl Builder<BlockedShape> {
+    setters! {
+        /// The size of a block: 64 for a word, or 512 (the default) for a cache line.
+        block_bits: u32;
+        /// The probes per key, from 1 to 64; by default, the number with the lowest rate.
+        hashes: u32;
+    }
+}
+
+impl Sizing for BlockedShape {
+    type Options = Options;
+
+    fn size(request: Request, options: &Options) -> Result<Self, Error> {
+        let block_bits = options.block_bits.unwrap_or(512);
+        if ![64, 512].contains(&block_bits) {
+            return Err(Error::out_of_range("block_bits", block_bits, "64 or 512"));
+        }
+        let search = Search {
+            unit_bytes: u64::from(block_bits / 8),
+            max_units: MAX_BITS / u64::from(block_bits),
+            hashes: options.hashes,
+            rate: |blocks, hashes, keys| Self { blocks, block_bits, hashes }.fp_rate(keys),
+        };
+        let (blocks, hashes) = search.solve(request)?;
+        Ok(Self { blocks, block_bits, hashes })
+    }
+}
+
+impl Shape for BlockedShape {
+    type Filter = Blocked;
+
+    fn memory_bytes(&self) -> u64 {
+        self.bits() / 8
+    }
+
+    fn fp_rate(&self, keys: u64) -> f64 {
+        model::blocked_rate(self.blocks, self.block_bits.into(), self.hashes, keys)
+    }
+
+    fn build(&self, seed: u64) -> Result<Blocked, Error> {
+        Blocked::allocate(*self, seed)
+    }
+}
+
+impl Probes for BlockedShape {
+    const ONE_LINE: bool = true;
+
+    #[inline(always)]
+    fn factors(self) -> &'static [u64] {
+        &FACTORS[..self.hashes as usize]
+    }
+
+    #[inline(always)]
+    fn span(self) -> u64 {
+        self.blocks
+    }
+
+    #[inline(always)]
+    fn locate(self, hash: u64, factor: u64, scaling: Scaling) -> u64 {
+        let width = self.block_bits.trailing_zeros();
+        scaling.scale(hash, self.blocks) << width | hash.wrapping_mul(factor) >> (64 - width)
+    }
+}
+
+impl Layout for BlockedShape {
+    probing_layout!();
+
+    fn cells(self) -> u64 {
+        self.bits()
+    }
+
+    #[inline(always)]
+    fn set_new(self, _: VectorLevel, table: ViewMut<'_>, hash: u64) -> bool {
+        self.raise_all(table, hash)
+    }
+}
+
+impl fmt::Display for BlockedShape {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { blocks, block_bits, hashes } = self;
+        write!(f, "blocked: m = {} bits in {blocks} blocks of {block_bits}, k = {hashes}", self.bits())
+    }
+}

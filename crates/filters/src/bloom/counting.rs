@@ -1,0 +1,207 @@
+//! The counting Bloom filter: a classic one with small counters for bits, so that it can remove.
+
+use std::fmt;
+
+use super::probes::{FACTORS, Probes, Scaling, probing_layout};
+use super::sizing::Search;
+use super::{BloomFilter, Layout, model};
+use crate::batch::{Chunk, LONG_CHUNK, for_chunks};
+use crate::builder::{Request, Sizing, setters};
+use crate::error::within;
+use crate::limits::MAX_BITS;
+use crate::table::{Table, View, ViewMut};
+use crate::vector::vectorised;
+use crate::{Builder, Error, Key, Remove, Shape, VectorLevel};
+
+/// A Bloom filter with counters for bits, which can remove keys.
+///
+/// A counter that reaches its maximum stays there for good. That can leave a removed key looking
+/// like a member, but never loses a key.
+pub type Counting = BloomFilter<CountingShape>;
+
+/// The parameters of a [`Counting`] filter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CountingShape {
+    counters: u64,
+    counter_bits: u32,
+    hashes: u32,
+}
+
+impl CountingShape {
+    /// The number of counters, m.
+    pub fn counters(&self) -> u64 {
+        self.counters
+    }
+
+    /// The width of a counter.
+    pub fn counter_bits(&self) -> u32 {
+        self.counter_bits
+    }
+
+    /// The probes per key, k.
+    pub fn hashes(&self) -> u32 {
+        self.hashes
+    }
+
+    #[inline(always)]
+    fn saturated(self) -> u64 {
+        (1 << self.counter_bits) - 1
+    }
+
+    #[inline(always)]
+    fn count(self, table: View<'_>, bit: u64) -> u64 {
+        table.bits_from(bit) & self.saturated()
+    }
+
+    #[inline(always)]
+    fn lower_all(self, mut table: ViewMut<'_>, hash: u64) -> bool {
+        if !self.all_set(table.read(), hash) {
+            return false;
+        }
+        for &factor in self.factors() {
+            let bit = self.locate(hash, factor, Scaling::Scalar);
+            let count = self.count(table.read(), bit);
+            // A false positive that probes one counter twice can find it already at zero.
+            let lowered = count - u64::from(count != 0 && count != self.saturated());
+            table.flip(bit, count ^ lowered);
+        }
+        true
+    }
+
+    fn lower_chunk(self, level: VectorLevel, table: ViewMut<'_>, chunk: Chunk<'_>) -> usize {
+        vectorised!(level, {
+            let mut removed = 0;
+            self.each_in_order(
+                table,
+                chunk,
+                #[inline(always)]
+                |table, _, hash| removed += usize::from(self.lower_all(table, hash)),
+            );
+            removed
+        })
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    counter_bits: Option<u32>,
+    hashes: Option<u32>,
+}
+
+impl Builder<CountingShape> {
+    setters! {
+        /// The width of a counter, from 2 to 16; 4 by default.
+        counter_bits: u32;
+        /// The probes per key, from 1 to 64; by default, the number with the lowest rate.
+        hashes: u32;
+    }
+}
+
+impl Sizing for CountingShape {
+    type Options = Options;
+
+    fn size(request: Request, options: &Options) -> Result<Self, Error> {
+        let counter_bits = within("counter_bits", options.counter_bits.unwrap_or(4), 2..=16)?;
+        // The fewest counters that fill whole bytes.
+        let per_unit = 8 >> counter_bits.trailing_zeros().min(3);
+        let unit_bytes = per_unit * u64::from(counter_bits) / 8;
+        let shape = |units, hashes| Self { counters: units * per_unit, counter_bits, hashes };
+        let rate = |units, hashes, keys| shape(units, hashes).fp_rate(keys);
+        let max_units = MAX_BITS / 8 / unit_bytes;
+        let (units, hashes) =
+            Search { unit_bytes, max_units, hashes: options.hashes, rate }.solve(request)?;
+        Ok(shape(units, hashes))
+    }
+}
+
+impl Shape for CountingShape {
+    type Filter = Counting;
+
+    fn memory_bytes(&self) -> u64 {
+        (self.counters * u64::from(self.counter_bits)).div_ceil(8)
+    }
+
+    fn fp_rate(&self, keys: u64) -> f64 {
+        model::scattered_rate(self.counters, self.hashes, keys)
+    }
+
+    fn build(&self, seed: u64) -> Result<Counting, Error> {
+        Counting::allocate(*self, seed)
+    }
+}
+
+impl Probes for CountingShape {
+    #[inline(always)]
+    fn factors(self) -> &'static [u64] {
+        &FACTORS[..self.hashes as usize]
+    }
+
+    #[inline(always)]
+    fn span(self) -> u64 {
+        self.counters
+    }
+
+    #[inline(always)]
+    fn locate(self, hash: u64, factor: u64, scaling: Scaling) -> u64 {
+        scaling.scale(hash.wrapping_mul(factor), self.counters) * u64::from(self.counter_bits)
+    }
+
+    #[inline(always)]
+    fn is_set(self, table: View<'_>, bit: u64) -> bool {
+        self.count(table, bit) != 0
+    }
+
+    #[inline(always)]
+    fn raise(self, table: &mut ViewMut<'_>, bit: u64) {
+        let count = self.count(table.read(), bit);
+        table.flip(bit, count ^ (count + u64::from(count != self.saturated())));
+    }
+}
+
+impl Layout for CountingShape {
+    const CELLS: &str = "counters";
+
+    probing_layout!();
+
+    fn cells(self) -> u64 {
+        self.counters
+    }
+
+    #[inline(always)]
+    fn set_new(self, _: VectorLevel, table: ViewMut<'_>, hash: u64) -> bool {
+        !self.all_set(table.read(), hash) && self.raise_all(table, hash)
+    }
+
+    fn count_set(self, level: VectorLevel, table: &Table) -> u64 {
+        let table = table.view();
+        vectorised!(level, {
+            let mut set = 0;
+            for counter in 0..self.counters {
+                set += u64::from(self.is_set(table, counter * u64::from(self.counter_bits)));
+            }
+            set
+        })
+    }
+}
+
+impl Remove for Counting {
+    #[inline]
+    fn remove(&mut self, key: impl Key) -> bool {
+        self.shape.lower_all(self.table.view_mut(), self.hasher.hash(&key))
+    }
+
+    fn remove_batch<K: Key>(&mut self, keys: &[K]) -> usize {
+        let mut removed = 0;
+        for_chunks(keys, LONG_CHUNK, self.hasher, self.level, |chunk| {
+            removed += self.shape.lower_chunk(self.level, self.table.view_mut(), chunk);
+        });
+        removed
+    }
+}
+
+impl fmt::Display for CountingShape {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { counters, counter_bits, hashes } = self;
+        write!(f, "counting: m = {counters} counters of {counter_bits} bits, k = {hashes}")
+    }
+}

@@ -1,0 +1,188 @@
+//! Parquet's split-block Bloom filter: one bit in each of the 8 words of a 256-bit block.
+
+use std::fmt;
+
+use fearless_simd::{dispatch, prelude::*, u32x8};
+
+use super::sizing::Search;
+use super::{BloomFilter, Layout};
+use crate::batch::{Aligned, CHUNK, Chunk, stage};
+use crate::builder::{Request, Sizing};
+use crate::limits::MAX_SPLIT_BLOCKS;
+use crate::probability::{at_least_once, binomial_mean, either};
+use crate::table::{View, ViewMut};
+use crate::{Error, Shape, VectorLevel};
+
+/// The split-block Bloom filter of Apache Parquet, and the fastest filter here.
+///
+/// Given the XXH64 hashes that Parquet uses, as [`KeyHash`](crate::KeyHash)es, its
+/// [bytes](BloomFilter::as_bytes) are those of a Parquet filter with as many blocks.
+pub type SplitBlock = BloomFilter<SplitBlockShape>;
+
+const BLOCK_BYTES: u64 = 32;
+/// The multiplier for each word, from the Parquet format's specification.
+const SALTS: [u32; 8] = [
+    0x47b6137b, 0x44974d91, 0x8824ad5b, 0xa2b7289d, 0x705495c7, 0x2df1424b, 0x9efc4947, 0x5c6bfb31,
+];
+
+/// The parameters of a [`SplitBlock`] filter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SplitBlockShape {
+    blocks: u32,
+}
+
+impl SplitBlockShape {
+    /// The size of the table: 256 bits for each block.
+    pub fn bits(&self) -> u64 {
+        8 * self.memory_bytes()
+    }
+
+    /// The offset of the key's block, from the top half of its hash.
+    #[inline(always)]
+    fn locate(self, hash: u64) -> u64 {
+        (((hash >> 32) * u64::from(self.blocks)) >> 32) * BLOCK_BYTES
+    }
+
+    /// Calls `step` with each key's position, block offset and hash.
+    #[inline(always)]
+    fn each<T>(
+        self,
+        table: &mut T,
+        read: impl Fn(&T) -> View<'_>,
+        chunk: Chunk<'_>,
+        mut step: impl FnMut(&mut T, usize, u64, u64),
+    ) {
+        let mut offsets = Aligned([0; CHUNK]);
+        if read(table).is_far() {
+            let ahead = stage(chunk.ahead, &mut offsets, |hash| self.locate(hash));
+            ahead.iter().for_each(|&offset| read(table).prefetch(offset));
+        }
+        let offsets = stage(chunk.hashes, &mut offsets, |hash| self.locate(hash));
+        for (i, (&offset, &hash)) in offsets.iter().zip(chunk.hashes).enumerate() {
+            step(table, i, offset, hash);
+        }
+    }
+}
+
+/// The key's bit in each word, from the bottom half of its hash.
+#[inline(always)]
+fn pattern<S: Simd>(simd: S, hash: u64) -> u32x8<S> {
+    u32x8::splat(simd, 1) << ((u32x8::simd_from(simd, SALTS) * hash as u32) >> 27)
+}
+
+#[inline(always)]
+fn load<S: Simd>(simd: S, table: View<'_>, offset: u64) -> u32x8<S> {
+    u32x8::simd_from(simd, table.load::<[u32; 8]>(offset).map(u32::from_le))
+}
+
+#[inline(always)]
+fn holds<S: Simd>(simd: S, table: View<'_>, offset: u64, hash: u64) -> bool {
+    (pattern(simd, hash) & !load(simd, table, offset)).simd_eq(0).all_true()
+}
+
+#[inline(always)]
+fn add<S: Simd>(simd: S, table: &mut ViewMut<'_>, offset: u64, hash: u64) {
+    let block: [u32; 8] = (load(simd, table.read(), offset) | pattern(simd, hash)).into();
+    table.store(offset, block.map(u32::to_le));
+}
+
+#[inline(always)]
+fn add_new<S: Simd>(simd: S, table: &mut ViewMut<'_>, offset: u64, hash: u64) -> bool {
+    let seen = holds(simd, table.read(), offset, hash);
+    add(simd, table, offset, hash);
+    !seen
+}
+
+impl Layout for SplitBlockShape {
+    fn cells(self) -> u64 {
+        self.bits()
+    }
+
+    #[inline(always)]
+    fn chunk_len(self) -> usize {
+        CHUNK
+    }
+
+    #[inline(always)]
+    fn test(self, level: VectorLevel, table: View<'_>, hash: u64) -> bool {
+        dispatch!(level.0, simd => holds(simd, table, self.locate(hash), hash))
+    }
+
+    #[inline(always)]
+    fn set(self, level: VectorLevel, mut table: ViewMut<'_>, hash: u64) {
+        dispatch!(level.0, simd => add(simd, &mut table, self.locate(hash), hash));
+    }
+
+    #[inline(always)]
+    fn set_new(self, level: VectorLevel, mut table: ViewMut<'_>, hash: u64) -> bool {
+        dispatch!(level.0, simd => add_new(simd, &mut table, self.locate(hash), hash))
+    }
+
+    fn test_chunk(self, level: VectorLevel, table: View<'_>, chunk: Chunk<'_>, found: &mut [bool]) {
+        dispatch!(level.0, simd => self.each(&mut { table }, |table| *table, chunk, #[inline(always)] |table, i, offset, hash| {
+            found[i] = holds(simd, *table, offset, hash);
+        }));
+    }
+
+    fn set_chunk(self, level: VectorLevel, mut table: ViewMut<'_>, chunk: Chunk<'_>) {
+        dispatch!(level.0, simd => self.each(&mut table.again(), |table| table.read(), chunk, #[inline(always)] |table, _, offset, hash| {
+            add(simd, table, offset, hash);
+        }));
+    }
+
+    fn set_new_chunk(self, level: VectorLevel, mut table: ViewMut<'_>, chunk: Chunk<'_>, new: &mut [bool]) {
+        dispatch!(level.0, simd => self.each(&mut table.again(), |table| table.read(), chunk, #[inline(always)] |table, i, offset, hash| {
+            new[i] = add_new(simd, table, offset, hash);
+        }));
+    }
+}
+
+impl Sizing for SplitBlockShape {
+    type Options = ();
+
+    fn size(request: Request, (): &()) -> Result<Self, Error> {
+        let search = Search {
+            unit_bytes: BLOCK_BYTES,
+            max_units: MAX_SPLIT_BLOCKS,
+            hashes: Some(8),
+            rate: |blocks, _, keys| Self { blocks: blocks as u32 }.fp_rate(keys),
+        };
+        Ok(Self { blocks: search.solve(request)?.0 as u32 })
+    }
+}
+
+impl Shape for SplitBlockShape {
+    type Filter = SplitBlock;
+
+    fn memory_bytes(&self) -> u64 {
+        u64::from(self.blocks) * BLOCK_BYTES
+    }
+
+    /// A mean over the number of keys in the absent key's block. Keys that share a block and the
+    /// bottom half of their hash collide, which includes the floor that a 64-bit hash sets.
+    fn fp_rate(&self, keys: u64) -> f64 {
+        const HALVES: u64 = 1 << 32;
+        let in_block = |keys: u64| {
+            let keys = keys as f64;
+            either(at_least_once(keys, 1.0 / 32.0).powi(8), at_least_once(keys, 1.0 / HALVES as f64))
+        };
+        // The top halves do not divide evenly among the blocks, which matters in tables of many GiB.
+        let blocks = u64::from(self.blocks);
+        let (each, spare) = (HALVES / blocks, HALVES % blocks);
+        let rate_of = |(blocks, halves): (u64, u64)| {
+            let share = halves as f64 / HALVES as f64;
+            blocks as f64 * share * binomial_mean(keys, share, in_block)
+        };
+        [(blocks - spare, each), (spare, each + 1)].map(rate_of).iter().sum::<f64>().min(1.0)
+    }
+
+    fn build(&self, seed: u64) -> Result<SplitBlock, Error> {
+        SplitBlock::allocate(*self, seed)
+    }
+}
+
+impl fmt::Display for SplitBlockShape {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "split-block: m = {} bits in {} blocks, k = 8", self.bits(), self.blocks)
+    }
+}

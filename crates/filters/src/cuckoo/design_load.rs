@@ -1,0 +1,79 @@
+//! How full a table can be, and how narrow its fingerprints, for its capacity to fit almost surely.
+//!
+//! An insert fails in one of two ways. The table as a whole is too full for an eviction to find a
+//! free slot, which is fitted to simulations. Or more keys than they can hold fall on one pair of
+//! buckets, which is computed; that happens in tiny tables, and with narrow fingerprints.
+
+use super::CuckooShape;
+use super::layout::{Layout, Rules};
+use crate::probability::{binomial_mean, least};
+
+/// The load that a table of `slots` slots reaches with the default `max_swaps`, in all but about
+/// one fill in ten million. The fits are to the lowest quantiles of up to 300,000 fills at each of
+/// eight sizes from 32 to 2^18 slots, extrapolated; `examples/capacity_risk.rs` tests the result.
+fn safe_load(rules: &Rules, bucket_size: u32, slots: u64) -> f64 {
+    // Each tenfold size has ten times the inserts that could fail, and a small table's keys spread
+    // less evenly.
+    let (base, per_decade, noise) = match (rules.overlapping, bucket_size) {
+        // One slot a bucket fails about once in a few hundred fills, at any useful load.
+        (false, 1) => (0.45, 0.0, 4.0),
+        (false, 2) => (0.865, 0.0055, 2.3),
+        (false, 3) => (0.931, 0.0045, 2.2),
+        (false, 4) => (0.960, 0.0040, 2.0),
+        (false, 5) => (0.972, 0.0032, 1.9),
+        (false, 6) => (0.979, 0.0028, 1.8),
+        (false, 7) => (0.983, 0.0027, 1.8),
+        (false, _) => (0.987, 0.0022, 1.8),
+        (true, 2) => (0.960, 0.0012, 2.6),
+        (true, 3) => (0.989, 0.0010, 2.2),
+        (true, _) => (0.996, 0.0007, 2.1),
+    };
+    base - per_decade * (slots as f64).log10() - noise / (slots as f64).sqrt()
+}
+
+/// The chance of a crowded pair of buckets that is accepted.
+fn crowding_allowance(bucket_size: u32) -> f64 {
+    if bucket_size == 1 { 2e-4 } else { 1.5e-7 }
+}
+
+/// A bound on the chance that some pair of buckets gets more keys than it has slots, if each key
+/// picks a given pair with the chance `share`. The number of buckets is even.
+fn crowding_risk(rules: &Rules, bucket_size: u32, buckets: u64, keys: u64, share: f64) -> f64 {
+    let more_than = |slots: u32| binomial_mean(keys, share, |keys| f64::from(keys > slots.into()));
+    let buckets = buckets as f64;
+    // Neighbouring windows share all but one slot. Doubled, to allow for runs of three.
+    let neighbours = if rules.overlapping { 2.0 * buckets * more_than(bucket_size + 1) } else { 0.0 };
+    (buckets / 2.0).powi(2) * more_than(2 * bucket_size) + neighbours
+}
+
+/// The fewest buckets that take `capacity` keys, given wide enough fingerprints. The number is
+/// even, so that no key's two buckets are the same one.
+pub(super) fn default_buckets(rules: &Rules, bucket_size: u32, capacity: u64) -> u64 {
+    let takes_capacity = |half: u64| {
+        let (buckets, slots) = (2 * half, rules.slots(2 * half, bucket_size));
+        let risk = || crowding_risk(rules, bucket_size, buckets, capacity, (half as f64).powi(-2));
+        capacity <= rules.slots(2, bucket_size)
+            || (capacity as f64 <= slots as f64 * safe_load(rules, bucket_size, slots)
+                && risk() <= crowding_allowance(bucket_size) / 2.0)
+    };
+    let most = 2 * capacity + 100;
+    2 * least(1, most, takes_capacity).unwrap_or(most)
+}
+
+/// Few fingerprints give few offsets between a key's buckets, so that keys crowd into fewer pairs.
+pub(super) fn is_wide_enough<L: Layout>(shape: &CuckooShape<L>) -> bool {
+    let (rules, offsets) = (L::RULES, shape.buckets() / 2);
+    // With 1000 fingerprints to an offset, more make no difference.
+    let fingerprints = u64::from(shape.fingerprints()).min(1000 * offsets);
+    let risk = binomial_mean(fingerprints, 1.0 / offsets as f64, |sharing_an_offset| {
+        let share = sharing_an_offset as f64 / (fingerprints as f64 * offsets as f64);
+        // Scaled by the number of pairs, to lie in 0..=1.
+        crowding_risk(&rules, shape.bucket_size, shape.buckets(), shape.capacity, share) / pairs(offsets)
+    });
+    // Below 6 bits the whole table fills less far: to 0.951 with 4 bits, against 0.960.
+    fingerprints >= 63 && risk * pairs(offsets) <= crowding_allowance(shape.bucket_size)
+}
+
+fn pairs(offsets: u64) -> f64 {
+    (offsets as f64 + 2.0).powi(2)
+}

@@ -1,0 +1,93 @@
+//! What differs between the filters of the cuckoo family: how a bucket is stored.
+
+use std::fmt::Debug;
+use std::ops::RangeInclusive;
+
+use super::addressing::Spot;
+use crate::table::{View, ViewMut};
+
+/// The facts about a layout that sizing and the model need.
+pub struct Rules {
+    pub(super) name: &'static str,
+    pub(super) bucket_sizes: RangeInclusive<u32>,
+    pub(super) fingerprint_bits: RangeInclusive<u32>,
+    pub(super) default_bucket_size: u32,
+    pub(super) default_max_swaps: u32,
+    /// Does a bucket start at every slot?
+    pub(super) overlapping: bool,
+    /// The bits that a slot takes less than its fingerprint.
+    pub(super) saved_bits: u32,
+}
+
+impl Rules {
+    /// The bits of a slot that record its place in its window.
+    pub(super) const fn place_bits(&self, bucket_size: u32) -> u32 {
+        if self.overlapping { bucket_size.next_power_of_two().ilog2() } else { 0 }
+    }
+
+    /// The slots from the start of one bucket to the start of the next.
+    pub(super) const fn step(&self, bucket_size: u32) -> u32 {
+        if self.overlapping { 1 } else { bucket_size }
+    }
+
+    pub(super) fn slots(&self, buckets: u64, bucket_size: u32) -> u64 {
+        (buckets - 1) * u64::from(self.step(bucket_size)) + u64::from(bucket_size)
+    }
+
+    /// The fewest buckets that have this many slots.
+    pub(super) fn buckets(&self, slots: u64, bucket_size: u32) -> u64 {
+        slots.saturating_sub(bucket_size.into()).div_ceil(self.step(bucket_size).into()) + 1
+    }
+}
+
+/// A stored key, as far as the table knows it.
+#[derive(Clone, Copy)]
+pub struct Resident {
+    /// The bucket that it was put in. With windows, that may not be the one it was seen from.
+    pub(super) bucket: u32,
+    pub(super) fingerprint: u32,
+}
+
+/// The operations on buckets behind a [`CuckooFilter`](super::CuckooFilter).
+pub trait Layout: Copy + Debug + Send + Sync + 'static {
+    const RULES: Rules;
+
+    /// What [`swap`](Self::swap) overwrote.
+    type Undo: Copy;
+
+    fn new(bucket_size: u32, fingerprint_bits: u32) -> Self;
+
+    /// The same layout with its width a constant, if a bucket fits one load. Code that branches on
+    /// this gets a copy with no loop over loads.
+    fn narrow(self) -> Option<Self>;
+
+    fn prefetch(self, table: View<'_>, bucket: u32);
+
+    /// Does either of the key's buckets hold its fingerprint?
+    fn holds(self, table: View<'_>, spot: Spot) -> bool;
+
+    /// [`holds`](Self::holds) for many keys, in loops that vectorise.
+    #[inline(always)]
+    fn holds_each(self, table: View<'_>, spot: impl Fn(usize) -> Spot, found: &mut [bool]) {
+        for (i, found) in found.iter_mut().enumerate() {
+            *found = self.holds(table, spot(i));
+        }
+    }
+
+    fn free_slots(self, table: View<'_>, bucket: u32) -> u32;
+
+    /// Stores the fingerprint in a free slot, if the bucket has one.
+    fn put(self, table: ViewMut<'_>, bucket: u32, fingerprint: u32) -> bool;
+
+    /// Frees a slot that holds the fingerprint, looking in the first bucket and then the second.
+    fn take(self, table: ViewMut<'_>, spot: Spot) -> bool;
+
+    /// The key in a slot that is in use.
+    fn resident(self, table: View<'_>, bucket: u32, slot: u32) -> Resident;
+
+    /// Stores the fingerprint in a slot that is in use, and returns the key that was there.
+    fn swap(self, table: ViewMut<'_>, bucket: u32, slot: u32, fingerprint: u32) -> (Resident, Self::Undo);
+
+    /// Reverses the latest swap that has not been reversed.
+    fn undo(self, table: ViewMut<'_>, undo: Self::Undo);
+}

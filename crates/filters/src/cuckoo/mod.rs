@@ -1,0 +1,254 @@
+//! The cuckoo family: filters that keep a short fingerprint of each key in one of two buckets.
+
+mod addressing;
+mod buckets;
+mod chunks;
+mod design_load;
+mod eviction;
+mod layout;
+mod packed;
+mod shape;
+mod sizing;
+mod sorted;
+
+use std::fmt;
+use std::ops::ControlFlow;
+
+use addressing::Addressing;
+use buckets::Buckets;
+use chunks::Waiting;
+pub use eviction::Eviction;
+use layout::Layout;
+pub use packed::{PlainBuckets, Windows};
+pub use shape::CuckooShape;
+pub use sorted::SortedBuckets;
+
+use crate::batch::{CHUNK, SHORTEST, for_chunks, try_for_chunks};
+use crate::error::within;
+use crate::key::Hasher;
+use crate::limits::MAX_SWAPS;
+use crate::table::Table;
+use crate::traits::one_answer_each;
+use crate::{Attempt, Builder, Error, Fill, Filter, Full, Insert, Key, OnFull, Rejected};
+use crate::{Remove, Shape, VectorLevel};
+
+/// The cuckoo filter of Fan, Andersen, Kaminsky and Mitzenmacher (2014), with any number of buckets.
+///
+/// ```
+/// use filterbench_filters::prelude::*;
+///
+/// let mut filter = Cuckoo::builder()
+///     .slots(2000)
+///     .bucket_size(2)
+///     .fingerprint_bits(12)
+///     .eviction(Eviction::BreadthFirst)
+///     .build()?;
+/// filter.insert_batch(&[1, 2, 3])?;
+/// assert_eq!(
+///     filter.to_string(),
+///     "cuckoo: 1000 buckets of 2 slots, 12-bit fingerprints, length 3 (0.1% full)"
+/// );
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub type Cuckoo = CuckooFilter<PlainBuckets>;
+
+/// A cuckoo filter that sorts each bucket of four slots, and so stores it in four bits less.
+pub type SemiSorted = CuckooFilter<SortedBuckets>;
+
+/// A cuckoo filter whose buckets overlap (Schmitz, Zentgraf and Rahmann, 2025), so that two slots
+/// a bucket fill about as far as four plain ones.
+pub type Windowed = CuckooFilter<Windows>;
+
+/// A filter of the cuckoo family: [`Cuckoo`], [`SemiSorted`] or [`Windowed`].
+///
+/// It is a multiset: each insert stores a copy, and one key has room for at most
+/// `2 * bucket_size` copies. An insert that fails changes nothing.
+#[derive(Clone, Debug)]
+pub struct CuckooFilter<L> {
+    shape: CuckooShape<L>,
+    buckets: Buckets<L>,
+    table: Table,
+    hasher: Hasher,
+    level: VectorLevel,
+    len: u64,
+}
+
+impl<L: Layout> CuckooFilter<L> {
+    /// The smallest filter that takes `capacity` keys with a false-positive rate of at most
+    /// `fp_target`. The chance that it rejects one of that many distinct keys is below 1e-6.
+    ///
+    /// # Errors
+    /// If a value is out of range, or the system refuses the memory.
+    pub fn new(capacity: u64, fp_target: f64) -> Result<Self, Error> {
+        Self::builder().capacity(capacity).fp_target(fp_target).build()
+    }
+
+    /// A filter for `capacity` keys with 16-bit fingerprints, for a rate of about 0.01%.
+    ///
+    /// # Errors
+    /// If the capacity is out of range, or the system refuses the memory.
+    pub fn with_capacity(capacity: u64) -> Result<Self, Error> {
+        Self::builder().capacity(capacity).build()
+    }
+
+    /// A builder, to set any parameter.
+    pub fn builder() -> Builder<CuckooShape<L>> {
+        Builder::default()
+    }
+
+    fn allocate(shape: CuckooShape<L>, seed: u64) -> Result<Self, Error> {
+        let hasher = Hasher::new(seed);
+        let buckets = Buckets {
+            layout: L::new(shape.bucket_size, shape.fingerprint_bits),
+            addressing: Addressing::new(shape.buckets, shape.fingerprints(), hasher.salt),
+            bucket_size: shape.bucket_size,
+            max_swaps: shape.max_swaps,
+            eviction: shape.eviction,
+        };
+        let table = Table::zeroed(shape.memory_bytes())?;
+        Ok(Self { shape, buckets, table, hasher, level: VectorLevel::current(), len: 0 })
+    }
+
+    /// The filter's parameters and model.
+    pub fn shape(&self) -> CuckooShape<L> {
+        self.shape
+    }
+
+    /// The seed of the hash function.
+    pub fn seed(&self) -> u64 {
+        self.hasher.seed
+    }
+
+    /// The number of keys stored, counting each copy.
+    pub fn len(&self) -> u64 {
+        self.len
+    }
+
+    /// Is no key stored?
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// The share of slots in use.
+    pub fn load_factor(&self) -> f64 {
+        self.len as f64 / self.shape.slots() as f64
+    }
+
+    /// The table: the buckets in order, packed from the lowest bit of the first byte.
+    pub fn as_bytes(&self) -> &[u8] {
+        self.table.bytes()
+    }
+
+    /// Forgets every key.
+    pub fn clear(&mut self) {
+        self.table.view_mut().clear();
+        self.len = 0;
+    }
+
+    /// Changes how hard later inserts try. Raising it may let in a key that was just rejected.
+    ///
+    /// # Errors
+    /// If it is above [`MAX_SWAPS`].
+    pub fn set_max_swaps(&mut self, max_swaps: u32) -> Result<(), Error> {
+        self.shape.max_swaps = within("max_swaps", max_swaps, 0..=MAX_SWAPS)?;
+        self.buckets.max_swaps = max_swaps;
+        Ok(())
+    }
+
+    /// Uses these vector instructions from now on.
+    pub fn set_vector_level(&mut self, level: VectorLevel) {
+        self.level = level;
+    }
+}
+
+impl<L: Layout> Filter for CuckooFilter<L> {
+    #[inline(always)]
+    fn contains(&self, key: impl Key) -> bool {
+        let spot = self.buckets.addressing.locate(self.hasher.hash(&key));
+        self.buckets.holds(self.table.view(), spot)
+    }
+
+    fn contains_batch<K: Key>(&self, keys: &[K], found: &mut [bool]) {
+        one_answer_each(keys, found);
+        if keys.len() < SHORTEST {
+            return keys.iter().zip(found).for_each(|(key, found)| *found = self.contains(key));
+        }
+        for_chunks(keys, CHUNK, self.hasher, self.level, |chunk| {
+            let found = &mut found[chunk.positions()];
+            self.buckets.holds_chunk(self.level, self.table.view(), chunk, found);
+        });
+    }
+
+    fn memory_bytes(&self) -> u64 {
+        self.shape.memory_bytes()
+    }
+
+    fn fill(&self) -> Option<Fill> {
+        Some(Fill::Slots { used: self.len, total: self.shape.slots() })
+    }
+}
+
+impl<L: Layout> Insert for CuckooFilter<L> {
+    #[inline(always)]
+    fn insert(&mut self, key: impl Key) -> Result<(), Full> {
+        let hash = self.hasher.hash(&key);
+        let spot = self.buckets.addressing.locate(hash);
+        let accepted = self.buckets.put(self.table.view_mut(), spot)
+            || self.buckets.evict(self.level, self.table.view_mut(), hash).accepted;
+        self.len += u64::from(accepted);
+        if accepted { Ok(()) } else { Err(Full) }
+    }
+
+    /// Under [`Eviction::RandomWalk`] this keeps the keys' order. Under [`Eviction::BreadthFirst`]
+    /// keys that need an eviction wait a little, in the same way on every machine.
+    fn insert_batch<K: Key>(&mut self, keys: &[K]) -> Result<(), Rejected> {
+        let mut rejected = Vec::new();
+        if keys.len() < SHORTEST {
+            rejected.extend((0..keys.len()).filter(|&i| self.insert(&keys[i]).is_err()));
+            return Rejected::unless_empty(rejected);
+        }
+        let mut waiting = Waiting::default();
+        for_chunks(keys, CHUNK, self.hasher, self.level, |chunk| {
+            let table = self.table.view_mut();
+            self.buckets.insert_chunk(self.level, table, chunk, &mut waiting, &mut rejected);
+        });
+        self.len += (keys.len() - rejected.len()) as u64;
+        Rejected::unless_empty(rejected)
+    }
+
+    fn insert_in_order<K: Key>(&mut self, keys: &[K], on_full: OnFull, attempts: &mut Vec<Attempt>) {
+        let earlier = attempts.len();
+        try_for_chunks(keys, CHUNK, self.hasher, self.level, |chunk| -> ControlFlow<()> {
+            self.buckets.attempt_chunk(self.level, self.table.view_mut(), chunk, on_full, attempts)
+        });
+        self.len += attempts[earlier..].iter().filter(|attempt| attempt.accepted).count() as u64;
+    }
+}
+
+impl<L: Layout> Remove for CuckooFilter<L> {
+    #[inline(always)]
+    fn remove(&mut self, key: impl Key) -> bool {
+        let spot = self.buckets.addressing.locate(self.hasher.hash(&key));
+        let removed = self.buckets.take(self.table.view_mut(), spot);
+        self.len -= u64::from(removed);
+        removed
+    }
+
+    fn remove_batch<K: Key>(&mut self, keys: &[K]) -> usize {
+        if keys.len() < SHORTEST {
+            return keys.iter().filter(|key| self.remove(key)).count();
+        }
+        let mut removed = 0;
+        for_chunks(keys, CHUNK, self.hasher, self.level, |chunk| {
+            removed += self.buckets.take_chunk(self.level, self.table.view_mut(), chunk);
+        });
+        self.len -= removed as u64;
+        removed
+    }
+}
+
+impl<L: Layout> fmt::Display for CuckooFilter<L> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}, length {} ({:.1}% full)", self.shape, self.len, 100.0 * self.load_factor())
+    }
+}

@@ -1,0 +1,142 @@
+//! Picks the number of buckets and the width of a fingerprint, for any filter of the cuckoo family.
+
+use std::marker::PhantomData;
+
+use super::design_load::{default_buckets, is_wide_enough};
+use super::{CuckooShape, Eviction, Layout};
+use crate::builder::{Goal, Request, Sizing, budget_bytes, setters};
+use crate::error::within;
+use crate::limits::{MAX_BUCKETS, MAX_SWAPS};
+use crate::probability::least;
+use crate::{Builder, Error, Shape};
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    bucket_size: Option<u32>,
+    fingerprint_bits: Option<u32>,
+    max_swaps: Option<u32>,
+    eviction: Option<Eviction>,
+    design_load: Option<f64>,
+    slots: Option<u64>,
+}
+
+impl<L: Layout> Builder<CuckooShape<L>> {
+    setters! {
+        /// The slots in a bucket: 1 to 8, by default 4. Semi-sorted buckets have 4, and windows 2
+        /// (the default) to 4.
+        bucket_size: u32;
+        /// The width of a fingerprint: 2 to 32, and at least 4 for semi-sorted buckets and windows.
+        /// By default it follows from the target or the budget, and is 16 if there is neither.
+        fingerprint_bits: u32;
+        /// How hard an insert tries: 500 by default, and 10,000 for windows. See [`Eviction`].
+        max_swaps: u32;
+        /// How an insert makes room; [`Eviction::RandomWalk`] by default.
+        eviction: Eviction;
+        /// The load factor that `capacity` keys reach. The default is about the highest at which,
+        /// with two or more slots a bucket, the chance of a failed insert stays below 1e-6.
+        design_load: f64;
+        /// The slots in the table, a whole number of buckets.
+        slots: u64;
+    }
+}
+
+impl<L: Layout> Sizing for CuckooShape<L> {
+    type Options = Options;
+
+    fn size(request: Request, options: &Options) -> Result<Self, Error> {
+        let rules = L::RULES;
+        let bucket_size = options.bucket_size.unwrap_or(rules.default_bucket_size);
+        let max_swaps = options.max_swaps.unwrap_or(rules.default_max_swaps);
+        let bits = options.fingerprint_bits.unwrap_or(16);
+        within("bucket_size", bucket_size, rules.bucket_sizes)?;
+        let (capacity, buckets) = table_size::<L>(request.capacity, bucket_size, options)?;
+        let shape = Self {
+            capacity,
+            buckets,
+            bucket_size,
+            fingerprint_bits: within("fingerprint_bits", bits, rules.fingerprint_bits.clone())?,
+            max_swaps: within("max_swaps", max_swaps, 0..=MAX_SWAPS)?,
+            eviction: options.eviction.unwrap_or_default(),
+            layout: PhantomData,
+        };
+        let slots_are_given = options.slots.is_some() || options.design_load.is_some();
+        let width_is_given = options.fingerprint_bits.is_some();
+        let widths: Vec<Self> = if width_is_given {
+            vec![shape]
+        } else {
+            // Only the default load comes with a promise that the keys fit.
+            (rules.fingerprint_bits.map(|fingerprint_bits| Self { fingerprint_bits, ..shape }))
+                .skip_while(|shape| {
+                    !slots_are_given && shape.fingerprint_bits < 32 && !is_wide_enough(shape)
+                })
+                .collect()
+        };
+        match request.goal {
+            Some(Goal::FpTarget(target)) if !width_is_given => {
+                let lowest = widths[widths.len() - 1].fp_rate(capacity);
+                (widths.into_iter().find(|shape| shape.fp_rate(capacity) <= target))
+                    .ok_or(Error::TargetTooLow { target, lowest })
+            }
+            Some(Goal::BitsBudget(budget)) if !(width_is_given && slots_are_given) => {
+                let bytes = budget_bytes(budget, capacity);
+                let needed = 8.0 * widths[0].memory_bytes() as f64 / capacity as f64;
+                let widest = widths.into_iter().rfind(|shape| shape.memory_bytes() <= bytes);
+                let widest = widest.ok_or(Error::BudgetTooSmall { budget, needed })?;
+                Ok(if slots_are_given { widest } else { widest.grown_to(bytes) })
+            }
+            _ => Ok(shape),
+        }
+    }
+}
+
+impl<L: Layout> CuckooShape<L> {
+    /// Spends what whole-bit widths leave of a budget on more buckets, which lowers the rate.
+    fn grown_to(self, bytes: u64) -> Self {
+        let with_pairs = |pairs: u64| Self { buckets: 2 * pairs as u32, ..self };
+        let too_many = least(1, MAX_BUCKETS / 2, |pairs| with_pairs(pairs).memory_bytes() > bytes);
+        with_pairs(too_many.map_or(MAX_BUCKETS / 2, |pairs| pairs - 1))
+    }
+}
+
+/// The capacity and the number of buckets, from any two of capacity, `slots` and `design_load`.
+fn table_size<L: Layout>(
+    capacity: Option<u64>,
+    bucket_size: u32,
+    options: &Options,
+) -> Result<(u64, u32), Error> {
+    let rules = L::RULES;
+    if let Some(load) = options.design_load.filter(|load| !(*load > 0.0 && *load <= 1.0)) {
+        return Err(Error::out_of_range("design_load", load, "above 0 and at most 1"));
+    }
+    let most_slots = rules.slots(MAX_BUCKETS, bucket_size);
+    let default = |capacity| default_buckets(&rules, bucket_size, capacity);
+    let Some(slots) = options.slots else {
+        let capacity = capacity.ok_or(Error::Unclear("give a capacity or a number of slots"))?;
+        let buckets_for = |capacity: u64| match options.design_load {
+            // The factor keeps 1000 / (1 / 1.2) from rounding up to 1201.
+            Some(load) => rules.buckets((capacity as f64 / load * (1.0 - 1e-14)).ceil() as u64, bucket_size),
+            None => default(capacity),
+        };
+        let buckets = u32::try_from(buckets_for(capacity)).map_err(|_| {
+            let limit = least(1, capacity, |keys| buckets_for(keys) > MAX_BUCKETS).unwrap_or(1) - 1;
+            let allowed = format!("at most {limit}, which fills {MAX_BUCKETS} buckets");
+            Error::out_of_range("capacity", capacity, allowed)
+        })?;
+        return Ok((capacity, buckets));
+    };
+    let buckets = rules.buckets(within("slots", slots, bucket_size.into()..=most_slots)?, bucket_size);
+    let whole = rules.slots(buckets, bucket_size);
+    if whole != slots {
+        let allowed = format!("a multiple of bucket_size {bucket_size}, such as {whole}");
+        return Err(Error::out_of_range("slots", slots, allowed));
+    }
+    let capacity = match (capacity, options.design_load) {
+        (Some(_), Some(_)) => {
+            return Err(Error::Unclear("give at most two of capacity, slots and design_load"));
+        }
+        (Some(capacity), None) => capacity,
+        (None, Some(load)) => (slots as f64 * load).round() as u64,
+        (None, None) => least(1, slots, |keys| default(keys) > buckets).map_or(slots, |keys| keys - 1),
+    };
+    Ok((capacity.max(1), buckets as u32))
+}

@@ -1,0 +1,65 @@
+//! The arithmetic that the models and the sizing rules share.
+
+/// The mean of `value(X)`, which must lie in 0..=1 and never fall, where X counts the successes
+/// in `trials` tries of the given `chance`.
+///
+/// Terms are summed outwards from the mode and are all positive, so tiny means keep their precision.
+pub(crate) fn binomial_mean(trials: u64, chance: f64, mut value: impl FnMut(u64) -> f64) -> f64 {
+    const NEGLIGIBLE: f64 = 1e-17;
+    if chance >= 1.0 {
+        return value(trials);
+    }
+    let mode = (((trials as f64 + 1.0) * chance) as u64).min(trials);
+    if mode > 400 && value(mode / 2) >= 1.0 {
+        return 1.0;
+    }
+    let odds = chance / (1.0 - chance);
+    let step_up = |from: u64| odds * (trials - from) as f64 / (from + 1) as f64;
+    let (mut sum, mut total) = (value(mode), 1.0);
+    let mut weight = 1.0;
+    for x in (0..mode).rev() {
+        weight /= step_up(x);
+        if weight < NEGLIGIBLE {
+            break;
+        }
+        sum += weight * value(x);
+        total += weight;
+    }
+    weight = 1.0;
+    for x in mode..trials {
+        weight *= step_up(x);
+        if weight <= NEGLIGIBLE * sum {
+            break;
+        }
+        sum += weight * value(x + 1);
+        total += weight;
+    }
+    (sum / total).min(1.0)
+}
+
+/// The chance of at least one success in `trials` tries.
+pub(crate) fn at_least_once(trials: f64, chance: f64) -> f64 {
+    if trials == 0.0 { 0.0 } else { -(trials * (-chance).ln_1p()).exp_m1() }
+}
+
+/// The chance that one of two independent events happens.
+pub(crate) fn either(a: f64, b: f64) -> f64 {
+    a + (1.0 - a) * b
+}
+
+/// Adds to `rate` the chance that an absent key has the same 64-bit hash as one of `keys`.
+pub(crate) fn with_hash_collisions(rate: f64, keys: u64) -> f64 {
+    either(rate, keys as f64 / 2f64.powi(64))
+}
+
+/// The least number in `low..=high` that is `enough`, given that all larger ones are too.
+pub(crate) fn least(mut low: u64, mut high: u64, enough: impl Fn(u64) -> bool) -> Option<u64> {
+    if !enough(high) {
+        return None;
+    }
+    while low < high {
+        let middle = low + (high - low) / 2;
+        if enough(middle) { high = middle } else { low = middle + 1 }
+    }
+    Some(high)
+}

@@ -1,0 +1,195 @@
+//! A filter's memory: zeroed, aligned, on huge pages when large. All of the crate's `unsafe` is here.
+//!
+//! Views clamp each offset where a slice would check it. A clamp has no branch, so loops that read
+//! the table vectorise, and a wrong offset still cannot leave the table.
+
+#![allow(unsafe_code)]
+
+use std::fmt;
+use std::ptr::NonNull;
+
+use bytemuck::Pod;
+use memmap2::MmapMut;
+
+use crate::Error;
+
+const LINE: usize = 64;
+const PAGE: usize = 4096;
+const HUGE_PAGE: usize = 2 << 20;
+/// Zero bytes after the table, so that the widest load can start at its last byte.
+const GUARD: usize = 32;
+/// Above this size, a table is taken to miss the core's own caches.
+const NEAR_BYTES: usize = 1 << 20;
+
+/// Keeps a table's bytes allocated. They are reached through [`Table::start`] only.
+#[expect(dead_code, reason = "the fields are held to be dropped")]
+enum Allocation {
+    Heap(Vec<u8>),
+    Mapped(MmapMut),
+}
+
+pub struct Table {
+    start: NonNull<u8>,
+    /// The size without the guard.
+    len: usize,
+    _allocation: Allocation,
+}
+
+// SAFETY: a table owns its bytes, as a `Vec<u8>` does.
+unsafe impl Send for Table {}
+// SAFETY: the bytes change only through `&mut Table`.
+unsafe impl Sync for Table {}
+
+impl Table {
+    pub(crate) fn zeroed(bytes: u64) -> Result<Self, Error> {
+        Self::allocate(bytes).ok_or(Error::OutOfMemory { bytes })
+    }
+
+    fn allocate(bytes: u64) -> Option<Self> {
+        let len = usize::try_from(bytes).ok().filter(|&len| len < isize::MAX as usize / 2)?;
+        let padded = len + GUARD;
+        if len < HUGE_PAGE / 2 {
+            let mut heap = bytemuck::allocation::try_zeroed_vec::<u8>(padded + LINE).ok()?;
+            let start = commit(&mut heap, LINE, padded);
+            return Some(Self { start, len, _allocation: Allocation::Heap(heap) });
+        }
+        let mut map = MmapMut::map_anon(padded.next_multiple_of(HUGE_PAGE) + HUGE_PAGE).ok()?;
+        // Only advice: without huge pages the table works, with more TLB misses.
+        #[cfg(target_os = "linux")]
+        let _ = map.advise(memmap2::Advice::HugePage);
+        let start = commit(&mut map, HUGE_PAGE, padded);
+        Some(Self { start, len, _allocation: Allocation::Mapped(map) })
+    }
+
+    pub(crate) fn bytes(&self) -> &[u8] {
+        &self.view().0[..self.len]
+    }
+
+    #[inline(always)]
+    pub(crate) fn view(&self) -> View<'_> {
+        // SAFETY: `commit` checked that `len + GUARD` initialised bytes follow `start`, and they
+        // stay where they are until `_allocation` is dropped.
+        View(unsafe { std::slice::from_raw_parts(self.start.as_ptr(), self.len + GUARD) })
+    }
+
+    #[inline(always)]
+    pub(crate) fn view_mut(&mut self) -> ViewMut<'_> {
+        // SAFETY: as in `view`, and `&mut self` makes this the only reference.
+        ViewMut(unsafe { std::slice::from_raw_parts_mut(self.start.as_ptr(), self.len + GUARD) })
+    }
+}
+
+/// Finds `len` aligned bytes in `memory` and touches their pages, so that no insert waits for one.
+fn commit(memory: &mut [u8], alignment: usize, len: usize) -> NonNull<u8> {
+    let skip = memory.as_ptr().addr().wrapping_neg() % alignment;
+    let table = &mut memory[skip..skip + len];
+    for page in table.chunks_mut(PAGE) {
+        page[0] = std::hint::black_box(0);
+    }
+    NonNull::from(table).cast()
+}
+
+impl Clone for Table {
+    fn clone(&self) -> Self {
+        let mut copy = Self::allocate(self.len as u64).expect("out of memory cloning a filter");
+        copy.view_mut().0.copy_from_slice(self.view().0);
+        copy
+    }
+}
+
+impl fmt::Debug for Table {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Table({} bytes)", self.len)
+    }
+}
+
+/// A table's bytes and its guard, so at least [`GUARD`] bytes.
+#[derive(Clone, Copy)]
+pub struct View<'a>(&'a [u8]);
+
+/// A [`View`] that can write.
+pub struct ViewMut<'a>(&'a mut [u8]);
+
+impl View<'_> {
+    /// Is the table large enough that prefetching pays?
+    #[inline(always)]
+    pub(crate) fn is_far(self) -> bool {
+        self.0.len() > NEAR_BYTES
+    }
+
+    /// An offset at which a whole `T` lies inside the view: `offset` itself, unless a caller is wrong.
+    #[inline(always)]
+    fn clamp<T>(self, offset: u64) -> usize {
+        const { assert!(size_of::<T>() <= GUARD) };
+        let last = self.0.len() - GUARD;
+        debug_assert!(offset <= last as u64, "offset {offset} in a table of {last} bytes");
+        (offset as usize).min(last)
+    }
+
+    #[inline(always)]
+    pub(crate) fn load<T: Pod>(self, offset: u64) -> T {
+        // SAFETY: `clamp` keeps the read inside the slice, and any bytes are a valid `T`.
+        unsafe { self.0.as_ptr().add(self.clamp::<T>(offset)).cast::<T>().read_unaligned() }
+    }
+
+    /// The little-endian word that starts at this byte.
+    #[inline(always)]
+    pub(crate) fn word(self, offset: u64) -> u64 {
+        u64::from_le(self.load(offset))
+    }
+
+    /// The bits from `bit` on, of which at least the low 57 come from the table.
+    #[inline(always)]
+    pub(crate) fn bits_from(self, bit: u64) -> u64 {
+        self.word(bit / 8) >> (bit % 8)
+    }
+
+    /// Starts to load the cache line that holds this byte.
+    #[inline(always)]
+    pub(crate) fn prefetch(self, offset: u64) {
+        let address = self.0.as_ptr().wrapping_add(offset as usize);
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: a prefetch never faults, whatever the address, and every x86-64 CPU has it.
+        unsafe {
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            _mm_prefetch::<_MM_HINT_T0>(address.cast());
+        }
+        #[cfg(target_arch = "aarch64")]
+        // SAFETY: `prfm` never faults and changes no register, flag or memory.
+        unsafe {
+            std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
+        }
+        let _ = address;
+    }
+}
+
+impl ViewMut<'_> {
+    #[inline(always)]
+    pub(crate) fn read(&self) -> View<'_> {
+        View(self.0)
+    }
+
+    /// A shorter-lived copy. Passing views by value keeps the pointer and length in registers.
+    #[inline(always)]
+    pub(crate) fn again(&mut self) -> ViewMut<'_> {
+        ViewMut(self.0)
+    }
+
+    #[inline(always)]
+    pub(crate) fn store<T: Pod>(&mut self, offset: u64, value: T) {
+        let offset = self.read().clamp::<T>(offset);
+        // SAFETY: `clamp` keeps the write inside the slice, and a `T` has no padding bytes.
+        unsafe { self.0.as_mut_ptr().add(offset).cast::<T>().write_unaligned(value) }
+    }
+
+    /// Flips the bits of `change`, counted from `bit`. They must lie in one [`word`](View::word).
+    #[inline(always)]
+    pub(crate) fn flip(&mut self, bit: u64, change: u64) {
+        let word = self.read().word(bit / 8) ^ (change << (bit % 8));
+        self.store(bit / 8, word.to_le());
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.0.fill(0);
+    }
+}

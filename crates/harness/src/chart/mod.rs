@@ -1,0 +1,50 @@
+//! Charts: a `[[chart]]` and a summary give a [`Figure`], and a figure gives SVG.
+
+mod arrange;
+mod axis;
+mod canvas;
+mod choose;
+mod crossings;
+mod figure;
+mod observe;
+mod page;
+mod plot;
+mod style;
+
+use std::collections::HashSet;
+
+pub use choose::check_names;
+use figure::Figure;
+
+use crate::failure::{Failure, Result};
+use crate::summary::Summary;
+
+pub struct Drawing {
+    /// The file's name, without `.svg`.
+    pub name: String,
+    pub title: String,
+    pub svg: String,
+}
+
+/// Draws the charts that the experiment asks for or, if it asks for none, some that suit its
+/// parameters. Returns them with a warning for each chart that is empty or cut short.
+pub fn draw_all(summary: &Summary<'_>) -> Result<(Vec<Drawing>, Vec<String>)> {
+    let run = summary.run;
+    let first = &run.configurations[0];
+    check_names(&run.presentation, &run.source, first.settings.names(), first.built.names())?;
+    let (mut drawings, mut warnings, mut names) = (Vec::new(), Vec::new(), HashSet::new());
+    for chart in choose::charts(summary) {
+        let Some(figure) = arrange::figure(&chart, summary, &mut warnings) else { continue };
+        let candidates = (1..).map(|n| if n == 1 { figure.name.clone() } else { format!("{}-{n}", figure.name) });
+        let name = candidates.into_iter().find(|name| names.insert(name.clone())).unwrap_or_default();
+        let svg = page::draw(&figure, &name).map_err(|error| Failure::at_run_time(format!("cannot draw {name}: {error}")))?;
+        let Figure { title, .. } = figure;
+        drawings.push(Drawing { name, title, svg });
+    }
+    Ok((drawings, warnings))
+}
+
+/// Is this a chart that [`draw_all`] drew, under the name that it gave? A renamed copy is the user's.
+pub fn is_ours(file: &str, svg: &str) -> bool {
+    svg.lines().next().is_some_and(|first| first.contains(&format!("data-filterbench=\"{file}\"")))
+}

@@ -1,0 +1,100 @@
+//! Reads a chart's x and y from each configuration that it selects.
+
+use std::collections::BTreeMap;
+
+use super::figure::Quantity;
+use crate::experiment::Chart;
+use crate::folder::Configuration;
+use crate::parameter::{Settings, Value, standard};
+use crate::summary::{Estimate, Row, Summary, metrics, swap_tail};
+
+/// A place on one axis.
+#[derive(Clone)]
+pub enum Reading {
+    Number(Estimate),
+    Word(Value),
+    /// The parameter does not apply, so the configuration holds for all of its values.
+    Any,
+}
+
+pub struct Observation<'a> {
+    pub configuration: &'a Configuration,
+    pub x: Reading,
+    pub y: Reading,
+    /// Does x come from the settings themselves, so that each of its values has its own point?
+    pub x_is_requested: bool,
+    /// For `swaps`, the rank and the name of the statistic that y is.
+    pub statistic: Option<(u8, &'static str)>,
+    pub reference_source: Option<&'a str>,
+}
+
+pub fn observe<'a>(chart: &Chart, x: &Quantity, y: &Quantity, summary: &'a Summary<'a>) -> Vec<Observation<'a>> {
+    // A condition on a parameter that a filter or a measure lacks does not shut it out.
+    let has = |configuration: &Configuration, name: &str| configuration.built.get(&format!("built_{name}")).is_some();
+    let selected = summary.by_configuration().filter(|rows| {
+        let configuration = rows[0].configuration;
+        let is_derived = |name: &str| has(configuration, name) || ["fp_target", "bits_budget"].contains(&name);
+        chart.selection.matches(&configuration.settings, |name| !is_derived(name))
+    });
+    if y.name == "swaps" {
+        return selected.flat_map(|rows| swaps(rows[0].configuration)).collect();
+    }
+    // The metric on x may come from another measure of the same filter, or from the row that
+    // `speed` has for inserts.
+    let filter_of = |settings: &Settings| settings.without(&standard::OF_THE_MEASURE);
+    let mut elsewhere = BTreeMap::<_, Vec<_>>::new();
+    for row in summary.rows.iter().filter(|row| row.metric.name == x.name) {
+        elsewhere.entry(filter_of(&row.configuration.settings)).or_default().push(row);
+    }
+    let observation = |rows: &'a [Row<'a>]| {
+        let configuration = rows[0].configuration;
+        let settings = &configuration.settings;
+        let own = |name: &str| rows.iter().find(|row| row.metric.name == name);
+        let nearest = || {
+            let alike = |row: &&&Row<'_>| row.configuration.settings.iter().filter(|(name, value)| settings.get(name) == Some(value)).count();
+            elsewhere.get(&filter_of(settings))?.iter().max_by_key(alike).copied()
+        };
+        let read = |name: &str, row: Option<&Row<'_>>| match metrics::named(name) {
+            Some(_) => row.map(|row| Reading::Number(row.estimate)),
+            None => Some(parameter(configuration, name)),
+        };
+        let (x_row, y_row) = (own(&x.name).or_else(nearest), own(&y.name));
+        Some(Observation {
+            configuration,
+            x: read(&x.name, x_row)?,
+            y: read(&y.name, y_row).filter(|y| !matches!(y, Reading::Any))?,
+            x_is_requested: settings.get(&x.name).is_some(),
+            statistic: None,
+            reference_source: y_row.and_then(|row| row.reference_source).or(x_row.and_then(|row| row.reference_source)),
+        })
+    };
+    selected.filter_map(observation).collect()
+}
+
+/// The value as requested or, if it was derived, as built.
+fn parameter(configuration: &Configuration, name: &str) -> Reading {
+    let built = |name: &str| configuration.built.get(name);
+    match configuration.settings.get(name).or(built(name)).or(built(&format!("built_{name}"))) {
+        Some(&Value::Number(value)) => exactly(value),
+        Some(word) => Reading::Word(word.clone()),
+        None => Reading::Any,
+    }
+}
+
+fn exactly(value: f64) -> Reading {
+    Reading::Number(Estimate { value, ..Estimate::default() })
+}
+
+fn swaps(configuration: &Configuration) -> impl Iterator<Item = Observation<'_>> {
+    swap_tail::by_load(configuration).into_iter().flat_map(move |(load, tail)| {
+        let statistics = [("worst", tail.worst), ("99th percentile", tail.p99), ("median", tail.median)];
+        (0..).zip(statistics).map(move |(rank, (name, swaps))| Observation {
+            configuration,
+            x: exactly(load),
+            y: exactly(swaps.into()),
+            x_is_requested: true,
+            statistic: Some((rank, name)),
+            reference_source: None,
+        })
+    })
+}

@@ -1,0 +1,166 @@
+//! Draws one panel's data: intervals, models, lines, markers and bars.
+
+use itertools::Itertools;
+use plotters::style::{Color, RGBColor, WHITE};
+
+use super::axis::Axis;
+use super::canvas::{Canvas, Drawn, INK, Place};
+use super::figure::{Figure, Line, Panel, Point};
+use super::style::Style;
+use crate::experiment::Kind;
+use crate::summary::Estimate;
+
+/// A line with more points than this gets markers on only some.
+const MOST_MARKERS: usize = 40;
+
+pub struct Plot<'a, 'svg> {
+    pub canvas: &'a Canvas<'svg>,
+    pub figure: &'a Figure,
+    /// The top left.
+    pub corner: Place,
+    pub size: Place,
+}
+
+/// The fractions of an estimate's interval, unless it has none or is drawn as a bound.
+fn span(axis: &Axis, estimate: &Estimate) -> Option<(f64, f64)> {
+    let (low, high) = estimate.interval.filter(|_| !axis.is_bound(estimate))?;
+    Some((axis.fraction(low).unwrap_or(0.0), axis.fraction(high)?))
+}
+
+impl Plot<'_, '_> {
+    /// The place for fractions of the two axes. What lies beyond an axis is drawn at its end.
+    pub fn place(&self, across: f64, up: f64) -> Place {
+        (self.corner.0 + self.size.0 * across.clamp(0.0, 1.0), self.corner.1 + self.size.1 * (1.0 - up.clamp(0.0, 1.0)))
+    }
+
+    /// The fractions of the part of the lower bound that is in view.
+    pub fn lower_bound(figure: &Figure) -> Vec<Place> {
+        let places = figure.lower_bound.iter().filter_map(|&(x, y)| figure.x.fraction(x).zip(figure.y.fraction(y)));
+        places.filter(|(across, up)| (0.0..=1.0).contains(across) && (0.0..=1.0).contains(up)).collect()
+    }
+
+    pub fn whisker(canvas: &Canvas<'_>, from: Place, to: Place, colour: RGBColor) -> Drawn {
+        let cap = if from.0 == to.0 { (3.0, 0.0) } else { (0.0, 3.0) };
+        [from, to].iter().try_for_each(|(x, y)| canvas.line(&[(x - cap.0, y - cap.1), (x + cap.0, y + cap.1)], colour, 1.1))?;
+        canvas.line(&[from, to], colour, 1.1)
+    }
+
+    pub fn bar(canvas: &Canvas<'_>, top_left: Place, bottom_right: Place, style: Style) -> Drawn {
+        canvas.rectangle(top_left, bottom_right, style.colour)?;
+        let inside = ((top_left.0 + 1.5, top_left.1 + 1.5), (bottom_right.0 - 1.5, bottom_right.1 - 1.5));
+        let has_inside = inside.0.0 < inside.1.0 && inside.0.1 < inside.1.1;
+        if style.is_hollow && has_inside { canvas.rectangle(inside.0, inside.1, WHITE.mix(0.65)) } else { Ok(()) }
+    }
+
+    pub fn draw(&self, panel: &Panel) -> Drawn {
+        let bound = Self::lower_bound(self.figure).into_iter().map(|(across, up)| self.place(across, up)).collect_vec();
+        self.canvas.dashes(&bound, INK, 1.5)?;
+        for line in &panel.lines {
+            let style = self.figure.series[line.series].style;
+            for level in line.points.iter().filter(|point| point.x.is_none()) {
+                self.level(level, style)?;
+            }
+            if self.figure.kind == Kind::Line {
+                self.curves(line, style)?;
+            }
+        }
+        for line in &panel.lines {
+            let style = self.figure.series[line.series].style;
+            let every = if self.figure.kind == Kind::Line { line.points.len().div_ceil(MOST_MARKERS) } else { 1 };
+            for point in line.points.iter().rev().step_by(every.max(1)) {
+                self.mark(point, self.berth(panel, line, point), line.points.len() == 1, style)?;
+            }
+        }
+        let crossings = panel.crossings.iter().filter_map(|&(x, y)| self.figure.x.fraction(x).zip(self.figure.y.fraction(y)));
+        crossings.into_iter().try_for_each(|(across, up)| self.canvas.ring(self.place(across, up)))
+    }
+
+    /// Where series share a step side by side: this one's shift from its middle, and its width, in pixels.
+    fn berth(&self, panel: &Panel, line: &Line, point: &Point) -> (f64, f64) {
+        let Some(steps) = self.figure.x.step_count().filter(|_| self.figure.kind != Kind::Line) else { return (0.0, 16.0) };
+        let step = |point: &Point| point.x.map(|x| x.value);
+        let sharing = panel.lines.iter().filter(|other| other.points.iter().any(|other| step(other) == step(point))).collect_vec();
+        let nth = sharing.iter().position(|other| other.series == line.series).unwrap_or(0);
+        let width = (0.8 * self.size.0 / (steps * sharing.len().max(1)) as f64).min(64.0);
+        ((nth as f64 + 0.5 - sharing.len() as f64 / 2.0) * width, width)
+    }
+
+    /// A value that holds for every x.
+    fn level(&self, point: &Point, style: Style) -> Drawn {
+        let y = &self.figure.y;
+        if let Some((low, high)) = span(y, &point.y) {
+            self.canvas.rectangle(self.place(0.0, high), self.place(1.0, low), style.colour.mix(0.18))?;
+        }
+        let Some(up) = y.shown(&point.y) else { return Ok(()) };
+        self.canvas.line(&[self.place(0.0, up), self.place(1.0, up)], style.colour, 1.8)?;
+        match y.is_bound(&point.y) {
+            true => self.canvas.bound(self.place(0.985, up), (0.0, 1.0), style.colour),
+            false => self.canvas.marker(self.place(0.985, up), style),
+        }
+    }
+
+    /// The band of intervals, the model's curve and the measured line. Bounds are not joined.
+    fn curves(&self, line: &Line, style: Style) -> Drawn {
+        let Figure { x, y, .. } = self.figure;
+        let places = |point: &Point| {
+            let (across, up) = x.fraction(point.x?.value).zip(y.fraction(point.y.value))?;
+            let (low, high) = span(y, &point.y).unwrap_or((up, up));
+            Some([low, up, high].map(|up| self.place(across, up)))
+        };
+        let all = line.points.iter().map(places).collect_vec();
+        for run in all.split(Option::is_none).filter(|run| run.len() > 1) {
+            let edge = |which: usize| run.iter().flatten().map(move |places| places[which]);
+            self.canvas.area(&edge(0).chain(edge(2).rev()).collect_vec(), style.colour.mix(0.18))?;
+            self.canvas.line(&edge(1).collect_vec(), style.colour, 1.8)?;
+        }
+        let model = line.points.iter().filter_map(|point| self.beside(point, |estimate| estimate.predicted)).collect_vec();
+        let dark = RGBColor(style.colour.0 / 2, style.colour.1 / 2, style.colour.2 / 2);
+        self.canvas.dashes(&model, dark, 6.0)
+    }
+
+    /// The point's place with a prediction or a reference for each coordinate that has one, if any has.
+    fn beside(&self, point: &Point, other: fn(&Estimate) -> Option<f64>) -> Option<Place> {
+        let (x, y) = (point.x?, point.y);
+        other(&x).or(other(&y))?;
+        let across = self.figure.x.fraction(other(&x).unwrap_or(x.value))?;
+        Some(self.place(across, self.figure.y.fraction(other(&y).unwrap_or(y.value))?))
+    }
+
+    fn mark(&self, point: &Point, (shift, width): (f64, f64), is_alone: bool, style: Style) -> Drawn {
+        let Figure { x, y, kind, .. } = self.figure;
+        let Some(x_estimate) = point.x else { return Ok(()) };
+        let Some((across, up)) = x.shown(&x_estimate).zip(y.shown(&point.y)) else { return Ok(()) };
+        let shifted = |(x, y): Place| (x + shift, y);
+        let place = |across, up| shifted(self.place(across, up));
+        let centre = place(across, up);
+        if y.is_bound(&point.y) {
+            self.canvas.bound(centre, (0.0, 1.0), style.colour)?;
+        } else if x.is_bound(&x_estimate) {
+            self.canvas.bound(centre, (-1.0, 0.0), style.colour)?;
+        } else if *kind == Kind::Bar {
+            let foot = place(across, y.fraction(0.0).unwrap_or(0.0)).1;
+            Self::bar(self.canvas, (centre.0 - 0.45 * width, centre.1.min(foot - 1.0)), (centre.0 + 0.45 * width, foot), style)?;
+        } else {
+            self.canvas.marker(centre, style)?;
+        }
+        let ink = if *kind == Kind::Bar { INK } else { style.colour };
+        // One that the marker would hide is left out.
+        let whisker = |from: Place, to: Place| match (from.0 - to.0).abs() + (from.1 - to.1).abs() > 8.0 || *kind == Kind::Bar {
+            true => Self::whisker(self.canvas, from, to, ink),
+            false => Ok(()),
+        };
+        if let Some((low, high)) = span(x, &x_estimate) {
+            whisker(place(low, up), place(high, up))?;
+        }
+        if *kind != Kind::Line || is_alone {
+            if let Some((low, high)) = span(y, &point.y) {
+                whisker(place(across, low), place(across, high))?;
+            }
+            if let Some((x, y)) = self.beside(point, |estimate| estimate.predicted).map(shifted) {
+                let reach = (0.45 * width).max(13.0);
+                self.canvas.dashes(&[(x - reach, y), (x + reach, y)], INK, 6.0)?;
+            }
+        }
+        self.beside(point, |estimate| estimate.reference).map_or(Ok(()), |place| self.canvas.cross(shifted(place), ink))
+    }
+}

@@ -1,0 +1,42 @@
+//! `filterbench check`: runs the conformance suite, and prints what it found.
+
+use indicatif::ProgressBar;
+
+use super::print;
+use crate::check::{self, Status};
+use crate::failure::{Failure, Result};
+use crate::registry::Registry;
+use crate::report::{Format, aligned};
+
+pub fn check(filter: Option<&str>, format: Format, registry: &Registry) -> Result<()> {
+    let names = match filter {
+        None => registry.names(),
+        Some(name) => {
+            let unknown = || Failure::input(format!("unknown filter `{name}`")).suggest(name, registry.names());
+            vec![registry.family(&name.to_lowercase()).ok_or_else(unknown)?.name]
+        }
+    };
+    let progress = ProgressBar::new(names.len() as u64);
+    let mut results = Vec::new();
+    for name in progress.wrap_iter(names.into_iter()) {
+        results.extend(check::run(name, registry));
+    }
+    progress.finish_and_clear();
+    let failed = results.iter().filter(|result| result.result == Status::Failed).count();
+    print(|out| match format {
+        Format::Json => writeln!(out, "{}", serde_json::to_string_pretty(&results)?),
+        Format::Csv => {
+            let mut csv = csv::Writer::from_writer(out);
+            results.iter().try_for_each(|result| csv.serialize(result))?;
+            csv.flush()
+        }
+        Format::Table => {
+            let rows = results.iter().map(|each| vec![each.filter.into(), each.check.into(), each.result.to_string(), each.detail.clone()]);
+            writeln!(out, "{}", aligned(&["filter", "check", "result", "detail"], rows))
+        }
+    })?;
+    match failed {
+        0 => Ok(()),
+        _ => Err(Failure::at_run_time(format!("{failed} of {} checks failed", results.len()))),
+    }
+}

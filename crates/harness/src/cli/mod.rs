@@ -1,0 +1,113 @@
+//! The command line: reads the arguments, runs a command, and turns its result into an exit status.
+
+mod check;
+mod list;
+mod run;
+mod sweep;
+
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+
+use crate::failure::{Failure, Result};
+use crate::filters::VectorLevel;
+use crate::folder::Folder;
+use crate::registry::Registry;
+use crate::report::{self, Format};
+use crate::summary::Summary;
+
+/// Measures Bloom and cuckoo filters, and says how sure it is
+#[derive(Parser)]
+#[command(name = "filterbench", version, after_help = "Start with: filterbench run quickstart")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run an experiment from a TOML file, or a preset
+    #[command(after_help = "Examples:\n  filterbench run quickstart\n  filterbench run widths.toml --out runs/widths")]
+    Run {
+        /// A file, or one of the presets that `filterbench list` shows
+        experiment: PathBuf,
+        #[command(flatten)]
+        options: run::Options,
+    },
+    /// Run a grid of parameters given as flags
+    #[command(after_help = sweep::HELP)]
+    Sweep {
+        #[command(flatten)]
+        options: run::Options,
+    },
+    /// Redraw a run's summary, charts and page from its files, without measuring
+    #[command(after_help = "Example:\n  filterbench report runs/quickstart")]
+    Report {
+        /// The folders of runs
+        #[arg(required = true, value_name = "DIR")]
+        folders: Vec<PathBuf>,
+        /// How to print the results
+        #[arg(long, default_value = "table")]
+        format: Format,
+    },
+    /// Test that a filter keeps its keys, meets its rate and reports its memory
+    #[command(after_help = "Example:\n  filterbench check cuckoo")]
+    Check {
+        /// The filter to check [default: all]
+        filter: Option<String>,
+        /// How to print the results
+        #[arg(long, default_value = "table")]
+        format: Format,
+    },
+    /// List the presets, filters, parameters, measures and metrics
+    List,
+}
+
+/// Runs the `filterbench` command line with the registry's filters.
+pub fn main(registry: Registry) -> ExitCode {
+    let command = Cli::command().mut_subcommand("sweep", |command| command.args(sweep::arguments(&registry)));
+    let matches = command.get_matches();
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let result = VectorLevel::from_env().map_err(Failure::input).and_then(|_| match cli.command {
+        Command::Run { experiment, options } => run::file_or_preset(&experiment, &options, &registry),
+        Command::Sweep { options } => sweep::sweep(matches.subcommand_matches("sweep").unwrap_or(&matches), &options, &registry),
+        Command::Report { folders, format } => folders.into_iter().try_for_each(|path| report(&Folder::at(path), format)),
+        Command::Check { filter, format } => check::check(filter.as_deref(), format, &registry),
+        Command::List => print(|out| list::list(&registry, out)),
+    });
+    result.map_or_else(
+        |failure| {
+            say(&failure);
+            ExitCode::from(failure.status)
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
+
+/// Derives everything from the folder's files, so a run and a later `report` give the same bytes.
+fn report(folder: &Folder, format: Format) -> Result<()> {
+    let run = folder.open()?;
+    let summary = Summary::of(&run);
+    let warnings = report::write_files(folder, &summary)?;
+    print(|out| report::print(&summary, format, out))?;
+    warnings.iter().for_each(|warning| say(format!("warning: {warning}")));
+    say(format!("Results are in {}: report.html, charts/, summary.csv and trials.csv", folder.path().display()));
+    Ok(())
+}
+
+/// Writes results to standard output. A reader that has seen enough, such as `head`, is no error.
+fn print(content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let mut text = Vec::new();
+    let mut out = BufWriter::new(io::stdout().lock());
+    match content(&mut text).and_then(|()| out.write_all(&text)).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Failure::at_run_time(format!("cannot print the results: {error}"))),
+        _ => Ok(()),
+    }
+}
+
+/// Writes a line to standard error. Unlike `eprintln!`, it does not panic if that is closed.
+fn say(message: impl std::fmt::Display) {
+    _ = writeln!(io::stderr(), "{message}");
+}

@@ -1,0 +1,61 @@
+//! An experiment as its file or its flags describe it, checked, with each value's place kept.
+
+mod flags;
+mod presentation;
+pub mod presets;
+mod source;
+mod sweep;
+
+use std::path::{Path, PathBuf};
+
+pub use flags::{Flag, Section};
+pub use presentation::{Chart, Kind, Name, Presentation, Scale};
+pub use source::{Source, Span};
+pub use sweep::{Axis, Sweep};
+
+use crate::failure::{Failure, Result};
+use crate::registry::Registry;
+
+/// The most trials that one run may have.
+pub const MAX_TRIALS: u64 = 10_000_000;
+
+pub struct Experiment {
+    pub source: Source,
+    /// The folder that key files are relative to.
+    pub base: PathBuf,
+    pub seed: u64,
+    pub trials: u32,
+    pub sweeps: Vec<Sweep>,
+    pub presentation: Presentation,
+}
+
+impl Experiment {
+    pub fn parse(source: Source, base: &Path, registry: &Registry) -> Result<Self> {
+        let document = source.document()?;
+        let root = document.as_table();
+        source.only_keys(root, &["title", "seed", "trials", "sweep", "chart", "reference"])?;
+        let seed = source.whole_number(root, "seed", 0..=u64::MAX)?.unwrap_or(1);
+        let trials = source.whole_number(root, "trials", 1..=MAX_TRIALS)?.unwrap_or(10) as u32;
+        let sweeps = source.tables(root, "sweep")?.into_iter().map(|table| Sweep::parse(&source, table, registry));
+        let sweeps: Vec<_> = sweeps.collect::<Result<_>>()?;
+        if sweeps.is_empty() {
+            let failure = Failure::input(format!("{} has no [[sweep]]", source.name()));
+            return Err(failure.help("add the lines `[[sweep]]` and `filter = \"bloom\"`"));
+        }
+        let presentation = Presentation::parse(&source)?;
+        Ok(Self { source, base: base.into(), seed, trials, sweeps, presentation })
+    }
+
+    /// The experiment's text, with key files named relative to `folder`, so that it runs from there.
+    pub fn text_in(&self, folder: &Path) -> String {
+        let mut text = self.source.text().to_owned();
+        let files = self.sweeps.iter().filter_map(|sweep| sweep.axis("key_file")).flat_map(|axis| &axis.values);
+        for (file, span) in files.rev() {
+            let paths = self.base.join(file.to_string()).canonicalize().ok().zip(folder.canonicalize().ok());
+            if let Some(path) = paths.and_then(|(file, folder)| pathdiff::diff_paths(file, folder)) {
+                text.replace_range(span.clone(), &toml_edit::Value::from(&*path.to_string_lossy()).to_string());
+            }
+        }
+        text
+    }
+}

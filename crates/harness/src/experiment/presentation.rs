@@ -1,0 +1,174 @@
+//! The parts of an experiment that change no measurement: its title, charts and reference values.
+
+use toml_edit::TableLike;
+
+use super::source::{Source, Span, Table, Written};
+use crate::failure::Result;
+use crate::parameter::{Settings, Value, parse_number, parse_numbers};
+
+pub struct Presentation {
+    pub title: Option<String>,
+    pub charts: Vec<Chart>,
+    pub references: Vec<Reference>,
+}
+
+/// The name of a parameter or a metric. Which exist is known only once there is a run.
+#[derive(Clone, Default)]
+pub struct Name {
+    pub text: String,
+    pub span: Span,
+}
+
+impl From<Written> for Name {
+    fn from(Written { text, span }: Written) -> Self {
+        Self { text: text.trim().to_lowercase().replace('-', "_"), span }
+    }
+}
+
+impl From<&str> for Name {
+    fn from(text: &str) -> Self {
+        Self { text: text.into(), span: Span::default() }
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Chart {
+    pub span: Span,
+    /// Chosen from the parameters that vary, if absent.
+    pub x: Option<Name>,
+    /// Each of the main metrics, if absent.
+    pub y: Option<Name>,
+    pub series: Vec<Name>,
+    pub panels: Vec<Name>,
+    pub selection: Selection,
+    pub kind: Option<Kind>,
+    pub title: Option<String>,
+    pub x_scale: Option<Scale>,
+    pub y_scale: Option<Scale>,
+    /// The filter whose crossings with the other series are marked.
+    pub crossovers: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Line,
+    Scatter,
+    Bar,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Scale {
+    Linear,
+    Log,
+}
+
+/// A published value of one metric.
+pub struct Reference {
+    pub source: String,
+    pub selection: Selection,
+    pub metric: Name,
+    pub value: f64,
+    /// How far the true value may lie from `value`: its rounding, or the tolerance given.
+    pub tolerance: f64,
+}
+
+/// A `where` table: the values that each of some parameters must be among.
+#[derive(Clone, Default)]
+pub struct Selection(pub Vec<(Name, Vec<Value>)>);
+
+impl Selection {
+    fn parse(source: &Source, parent: &dyn TableLike) -> Result<Self> {
+        let mut conditions = Vec::new();
+        for (table, _) in source.tables(parent, "where")? {
+            for (key, _) in table.iter() {
+                let values = source.list(table, key)?.into_iter().flat_map(|written| match parse_numbers(&written.text) {
+                    Ok(numbers) => numbers.into_iter().map(Value::Number).collect(),
+                    Err(_) => vec![Value::from_user_text(&written.text), written.text.to_lowercase().as_str().into()],
+                });
+                conditions.push((Name { text: key.into(), span: Source::key_span(table, key) }, values.collect()));
+            }
+        }
+        Ok(Self(conditions))
+    }
+
+    /// `is_moot` tells of a parameter without a value whether it is passed over or fails the test.
+    pub fn matches(&self, settings: &Settings, is_moot: impl Fn(&str) -> bool) -> bool {
+        self.0.iter().all(|(name, wanted)| match settings.get(&name.text) {
+            Some(value) => wanted.contains(value),
+            None => is_moot(&name.text),
+        })
+    }
+}
+
+impl Presentation {
+    pub fn parse(source: &Source) -> Result<Self> {
+        let document = source.document()?;
+        let root = document.as_table();
+        let charts = source.tables(root, "chart")?.into_iter().map(|table| chart(source, table));
+        let mut presentation = Self {
+            title: source.single(root, "title")?.map(|title| title.text),
+            charts: charts.collect::<Result<_>>()?,
+            references: Vec::new(),
+        };
+        for table in source.tables(root, "reference")? {
+            presentation.references.extend(references(source, table)?);
+        }
+        Ok(presentation)
+    }
+}
+
+fn chart(source: &Source, (table, span): Table<'_>) -> Result<Chart> {
+    let keys = ["x", "y", "series", "panels", "where", "kind", "title", "x_scale", "y_scale", "crossovers"];
+    source.only_keys(table, &keys)?;
+    let names = |key| Ok(source.list(table, key)?.into_iter().map(Name::from).collect());
+    let scales = [("linear", Scale::Linear), ("log", Scale::Log)];
+    Ok(Chart {
+        span,
+        x: source.single(table, "x")?.map(Name::from),
+        y: source.single(table, "y")?.map(Name::from),
+        series: names("series")?,
+        panels: names("panels")?,
+        selection: Selection::parse(source, table)?,
+        kind: choice(source, table, "kind", &[("line", Kind::Line), ("scatter", Kind::Scatter), ("bar", Kind::Bar)])?,
+        title: source.single(table, "title")?.map(|title| title.text),
+        x_scale: choice(source, table, "x_scale", &scales)?,
+        y_scale: choice(source, table, "y_scale", &scales)?,
+        crossovers: source.single(table, "crossovers")?.map(|filter| filter.text),
+    })
+}
+
+fn choice<T: Copy>(source: &Source, table: &dyn TableLike, key: &str, choices: &[(&str, T)]) -> Result<Option<T>> {
+    let Some(Written { text, span }) = source.single(table, key)? else { return Ok(None) };
+    match choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(text.trim())) {
+        Some(&(_, choice)) => Ok(Some(choice)),
+        None => Err(source.error(&span, format!("unknown {key} `{text}`")).suggest(&text, choices.iter().map(|choice| choice.0))),
+    }
+}
+
+/// Every key of a `[[reference]]` besides `source`, `where` and `tolerance` names a metric.
+fn references(source: &Source, (table, span): Table<'_>) -> Result<Vec<Reference>> {
+    let origin = source.single(table, "source")?.ok_or_else(|| source.error(&span, "a reference needs a `source`"))?;
+    let selection = Selection::parse(source, table)?;
+    let share = source.single(table, "tolerance")?.map(|written| source.number(&written)).transpose()?;
+    let mut references = Vec::new();
+    for (key, _) in table.iter().filter(|(key, _)| !["source", "where", "tolerance"].contains(key)) {
+        let Some(written) = source.single(table, key)? else { continue };
+        let value = source.number(&written)?;
+        references.push(Reference {
+            source: origin.text.clone(),
+            selection: selection.clone(),
+            metric: Name { text: key.into(), span: Source::key_span(table, key) },
+            value,
+            tolerance: rounding(&written.text).max(share.unwrap_or(0.0) * value.abs()),
+        });
+    }
+    Ok(references)
+}
+
+/// Half a unit of the last digit written: 0.005% for `0.19%`.
+fn rounding(text: &str) -> f64 {
+    let (digits, suffix) = text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len()));
+    let decimals = digits.split_once('.').map_or(0, |(_, decimals)| decimals.len());
+    let is_exact = suffix.contains(['^', '/', '_']);
+    if is_exact { 0.0 } else { parse_number(&format!("0.{}5{suffix}", "0".repeat(decimals))).unwrap_or(0.0) }
+}

@@ -1,0 +1,59 @@
+//! Why a command stopped, in words for its user, and with which exit status.
+
+use std::fmt::{self, Display};
+use std::path::Path;
+
+pub type Result<T, E = Failure> = std::result::Result<T, E>;
+
+#[derive(Debug)]
+pub struct Failure {
+    pub status: u8,
+    text: String,
+}
+
+impl Failure {
+    /// A wrong call or input.
+    pub fn input(message: impl Display) -> Self {
+        Self::rendered(format!("error: {message}"))
+    }
+
+    /// A wrong input, in a message that is already laid out.
+    pub fn rendered(text: String) -> Self {
+        Self { status: 2, text }
+    }
+
+    /// A failure that the input did not cause.
+    pub fn at_run_time(message: impl Display) -> Self {
+        Self { status: 1, ..Self::input(message) }
+    }
+
+    pub fn reading(path: &Path, cause: impl Display) -> Self {
+        Self::input(format!("cannot read {}: {cause}", path.display()))
+    }
+
+    pub fn writing(path: &Path, cause: impl Display) -> Self {
+        Self::at_run_time(format!("cannot write {}: {cause}", path.display()))
+    }
+
+    /// Adds what to do about it.
+    pub fn help(mut self, help: impl Display) -> Self {
+        self.text += &format!("\nhelp: {help}");
+        self
+    }
+
+    /// Adds the known name nearest to `unknown` or, if none is near, all of them.
+    pub fn suggest<'a>(self, unknown: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        let known: Vec<_> = known.into_iter().collect();
+        let likeness = |name: &str| strsim::jaro_winkler(&unknown.to_lowercase(), name);
+        match known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+            Some(nearest) if likeness(nearest) > 0.75 => self.help(format!("did you mean `{nearest}`?")),
+            _ => self.help(format!("choose from {}", known.join(", "))),
+        }
+    }
+}
+
+impl Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}

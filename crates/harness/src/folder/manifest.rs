@@ -1,0 +1,87 @@
+//! `run.json`: the format's version, the build and the machine, and what the columns mean.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use crate::failure::{Failure, Result};
+use crate::machine::Machine;
+use crate::parameter::Unit;
+
+/// The version of a run's folder as a whole.
+const FORMAT: u64 = 1;
+
+#[derive(Deserialize, Serialize)]
+pub struct Manifest {
+    format: u64,
+    pub build: Build,
+    pub machine: Machine,
+    /// A digest of the configurations, the keys, the seed and the number of trials.
+    pub grid: String,
+    pub key_files: Vec<KeyFileRecord>,
+    /// Every filter that the program offered. A filter's position here picks its colour.
+    pub filters: Vec<String>,
+    pub parameters: Vec<Column>,
+    /// The points that could not exist, and why.
+    pub skipped: Vec<String>,
+}
+
+#[derive(Deserialize, Serialize)]
+pub struct Build {
+    pub version: String,
+    pub debug_assertions: bool,
+    /// Was it compiled for newer vector instructions than its target's baseline?
+    pub native: bool,
+}
+
+#[derive(Deserialize, Serialize)]
+pub struct KeyFileRecord {
+    pub name: String,
+    pub column: Option<String>,
+    pub distinct_keys: u64,
+    pub digest: String,
+}
+
+#[derive(Deserialize, Serialize)]
+pub struct Column {
+    pub name: String,
+    pub about: String,
+    pub unit: Unit,
+}
+
+impl Manifest {
+    /// For this build and machine.
+    pub fn new(grid: String, key_files: Vec<KeyFileRecord>, filters: Vec<String>, parameters: Vec<Column>, skipped: Vec<String>) -> Self {
+        let build = Build {
+            version: env!("CARGO_PKG_VERSION").into(),
+            debug_assertions: cfg!(debug_assertions),
+            native: cfg!(target_feature = "avx2"),
+        };
+        Self { format: FORMAT, build, machine: Machine::this(), grid, key_files, filters, parameters, skipped }
+    }
+
+    pub(super) fn read(path: &Path) -> Result<Self> {
+        let text = std::fs::read_to_string(path).map_err(|error| Failure::reading(path, error))?;
+        let json: serde_json::Value = serde_json::from_str(&text).map_err(|error| Failure::reading(path, error))?;
+        if let Some(format) = json["format"].as_u64().filter(|&format| format > FORMAT) {
+            let failure = Failure::reading(path, format!("it has format {format}, and this build reads up to {FORMAT}"));
+            return Err(failure.help("use a newer filterbench"));
+        }
+        serde_json::from_str(&text).map_err(|error| Failure::reading(path, error))
+    }
+
+    pub(super) fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        serde_json::to_writer_pretty(&mut *out, self)?;
+        writeln!(out)
+    }
+
+    pub fn column(&self, name: &str) -> Option<&Column> {
+        self.parameters.iter().find(|column| column.name == name)
+    }
+
+    /// How to write the values of a parameter, or of a `built_*` column.
+    pub fn unit(&self, name: &str) -> Unit {
+        self.column(name).map_or(Unit::Count, |column| column.unit)
+    }
+}

@@ -1,0 +1,145 @@
+//! Expands an experiment into its configurations, sized and checked before any trial runs.
+
+mod key_files;
+mod point;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use itertools::Itertools;
+pub use key_files::KeyFiles;
+pub use point::Point;
+use rayon::prelude::*;
+
+use crate::experiment::{Experiment, MAX_TRIALS, Span, Sweep};
+use crate::failure::{Failure, Result};
+use crate::keys::KeySource;
+use crate::machine::available_memory;
+use crate::parameter::{Measure, Parameter, Settings, Unit, Value, bytes};
+use crate::registry::{Family, Registry};
+
+pub struct Grid {
+    /// Sorted by their settings, each once.
+    pub points: Vec<Point>,
+    /// For each filter and reason, the number of points that cannot exist.
+    pub skipped: BTreeMap<String, usize>,
+    pub key_files: KeyFiles,
+}
+
+impl Grid {
+    pub fn expand(experiment: &Experiment, registry: &Registry) -> Result<Self> {
+        let columns: Arc<[String]> = registry.parameters().iter().map(|parameter| parameter.name.into()).collect();
+        let blocks: Vec<Vec<Block>> = experiment.sweeps.iter().map(|sweep| Block::all(sweep, registry)).collect();
+        let trials = blocks.iter().flatten().map(Block::len).sum::<f64>() * f64::from(experiment.trials);
+        if trials > MAX_TRIALS as f64 {
+            let (trials, limit) = (Unit::Count.approximate(trials, 3), Unit::Count.exact(MAX_TRIALS as f64));
+            let failure = Failure::input(format!("{} asks for {trials} trials, and the limit is {limit}", experiment.source.name()));
+            return Err(failure.help("sweep fewer values, or lower `trials`"));
+        }
+        let mut grid = Self { points: Vec::new(), skipped: BTreeMap::new(), key_files: KeyFiles::read(experiment)? };
+        let memory = available_memory();
+        for (sweep, blocks) in experiment.sweeps.iter().zip(&blocks) {
+            let (earlier, mut first_reason) = (grid.points.len(), None);
+            for block in blocks {
+                let requests: Vec<_> = block.expand(&columns, &grid.key_files).collect();
+                let points = requests.into_par_iter().map(|(settings, keys)| block.point(settings, keys));
+                for point in points.collect::<Vec<_>>() {
+                    match point {
+                        Ok(point) if point.memory_bytes() > memory => return Err(too_large(experiment, sweep, &point, memory)),
+                        Ok(point) => grid.points.extend(point.with_insert_row()),
+                        Err(reason) => {
+                            let reason = format!("{}: {reason}", block.family.name);
+                            first_reason.get_or_insert_with(|| reason.clone());
+                            *grid.skipped.entry(reason).or_default() += 1;
+                        }
+                    }
+                }
+            }
+            if let Some(reason) = first_reason.filter(|_| grid.points.len() == earlier) {
+                let culprit = reason.split([' ', ',']).find_map(|word| sweep.axis(word)).or(sweep.axis("filter"));
+                let span = culprit.map_or(&sweep.span, |axis| &axis.span);
+                return Err(experiment.source.error(span, format!("no point of this sweep can exist; {reason}")));
+            }
+        }
+        grid.points.sort_by(|a, b| a.settings.cmp(&b.settings));
+        grid.points.dedup_by(|a, b| a.settings == b.settings);
+        Ok(grid)
+    }
+
+    /// The names of the `built_*` columns that some point has, sorted.
+    pub fn built_columns(&self) -> Arc<[String]> {
+        let names = self.points.iter().flat_map(Point::built).map(|(name, _)| name).unique();
+        names.sorted().map(|name| format!("built_{name}")).collect()
+    }
+}
+
+fn too_large(experiment: &Experiment, sweep: &Sweep, point: &Point, memory: u64) -> Failure {
+    let place = |name: &str| -> Option<&Span> {
+        let (_, span) = sweep.axis(name)?.values.iter().find(|(value, _)| Some(value) == point.settings.get(name))?;
+        Some(span)
+    };
+    let span = ["bits", "slots", "capacity", "bits_budget"].into_iter().find_map(place).unwrap_or(&sweep.span);
+    let (filter, keys) = (point.settings.word("filter"), Unit::Count.exact(point.blueprint.capacity as f64));
+    let (needed, memory) = (bytes(point.memory_bytes()), bytes(memory));
+    (experiment.source.error(span, format!("{filter} for {keys} keys needs {needed} of memory, and {memory} is available")))
+        .help("rates and loads change little above 10M keys, so a smaller filter gives nearly the same answer")
+}
+
+/// The part of a sweep that has one filter and one measure: the product of some lists of values.
+struct Block<'a> {
+    family: &'a Family,
+    measure: Measure,
+    lists: Vec<(Parameter, Vec<Value>)>,
+    /// Is the capacity left to its default, which a key file changes?
+    default_capacity: bool,
+}
+
+impl<'a> Block<'a> {
+    fn all(sweep: &Sweep, registry: &'a Registry) -> Vec<Self> {
+        let pairs = sweep.pairs().into_iter();
+        pairs.filter_map(|(filter, measure)| Some(Self::new(sweep, registry.family(filter)?, measure))).collect()
+    }
+
+    fn new(sweep: &Sweep, family: &'a Family, measure: Measure) -> Self {
+        let parameters = family.parameters_for(measure);
+        let given = parameters.iter().filter(|parameter| sweep.axis(parameter.name).is_some());
+        let replaced: Vec<_> = given.filter_map(|parameter| parameter.replaces).collect();
+        let values = |parameter: &Parameter| match sweep.axis(parameter.name) {
+            Some(axis) => Some(axis.values.iter().map(|(value, _)| value.clone()).collect()),
+            None if replaced.contains(&parameter.name) => None,
+            None => Some(vec![parameter.default.clone()?]),
+        };
+        let lists = parameters.iter().filter_map(|parameter| Some((parameter.clone(), values(parameter)?))).collect();
+        let default_capacity = sweep.axis("capacity").is_none() && !replaced.contains(&"capacity");
+        Self { family, measure, lists, default_capacity }
+    }
+
+    fn len(&self) -> f64 {
+        self.lists.iter().map(|(_, values)| values.len() as f64).product()
+    }
+
+    fn expand(&self, columns: &Arc<[String]>, files: &KeyFiles) -> impl Iterator<Item = (Settings, KeySource)> {
+        self.lists.iter().map(|(_, values)| values).multi_cartesian_product().map(move |values| {
+            let mut settings = Settings::empty(columns.clone());
+            settings.set("filter", Some(self.family.name.into()));
+            settings.set("measure", Some(self.measure.name().into()));
+            for ((parameter, _), value) in self.lists.iter().zip(values) {
+                settings.set(parameter.name, Some(value.clone()));
+            }
+            let keys = files.source_for(&mut settings);
+            if let (KeySource::File(file), true) = (&keys, self.default_capacity) {
+                settings.set("capacity", Some(Value::Number((file.len() / 2) as f64)));
+            }
+            (settings, keys)
+        })
+    }
+
+    fn point(&self, settings: Settings, keys: KeySource) -> Result<Point, String> {
+        for (parameter, _) in &self.lists {
+            if let Some(value) = settings.get(parameter.name).filter(|value| !parameter.allows(value)) {
+                return Err(parameter.complaint(value));
+            }
+        }
+        Point::new(self.family, self.measure, settings, keys)
+    }
+}

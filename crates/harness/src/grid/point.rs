@@ -1,0 +1,82 @@
+//! One configuration, with everything that its trials need.
+
+use std::sync::Arc;
+
+use crate::keys::KeySource;
+use crate::parameter::{Measure, Settings};
+use crate::registry::{Api, Blueprint, Family, Request};
+
+/// The false positives that the default number of probes aims for: a 5% interval over ten trials.
+const WANTED_HITS: f64 = 150.0;
+const MAX_DEFAULT_PROBES: f64 = 1e8;
+
+#[derive(Clone)]
+pub struct Point {
+    pub settings: Settings,
+    pub measure: Measure,
+    pub blueprint: Arc<Blueprint>,
+    pub keys: KeySource,
+    /// The keys to offer; for `fill`, the most that may be needed.
+    pub offered: u64,
+    /// The absent keys to look up, if the key source has that many left.
+    pub probes: u64,
+}
+
+impl Point {
+    /// Sizes the filter, or says why this point cannot exist.
+    pub fn new(family: &Family, measure: Measure, settings: Settings, keys: KeySource) -> Result<Self, String> {
+        let blueprint = family.design(&Request(&settings)).map_err(|refusal| refusal.to_string())?;
+        let capacity = blueprint.capacity;
+        let offered = match (measure, blueprint.slots) {
+            (Measure::Fill, None) => return Err("it never fills up, so the measure `fill` has no end".into()),
+            (Measure::Fill, Some(slots)) => slots + 1,
+            (Measure::Churn, _) if !blueprint.removes => {
+                return Err("it cannot remove keys, which the measure `churn` needs".into());
+            }
+            _ => ((capacity as f64 * settings.number("occupancy").unwrap_or(1.0)).round() as u64).max(1),
+        };
+        // A probe must be left over, and for churn a key to swap in as well.
+        let needed = offered + 1 + u64::from(measure == Measure::Churn);
+        if needed > keys.supply() {
+            return Err(format!("key_file has {} distinct keys, and {needed} are needed; lower the capacity", keys.supply()));
+        }
+        let probes = settings.number("probes").unwrap_or_else(|| {
+            let members = if measure == Measure::Fill { capacity } else { offered };
+            let rate = blueprint.fp_rate(members).or(settings.number("fp_target")).unwrap_or(1e-4);
+            (WANTED_HITS / rate).ceil().min(MAX_DEFAULT_PROBES)
+        });
+        Ok(Self { settings, measure, blueprint: Arc::new(blueprint), keys, offered, probes: probes as u64 })
+    }
+
+    /// `hit_ratio` multiplies lookups only, so inserts and removals get a point that has none.
+    pub fn with_insert_row(self) -> impl Iterator<Item = Self> {
+        let inserts = self.hit_ratio().map(|_| Self { settings: self.settings.without(&["hit_ratio"]), ..self.clone() });
+        inserts.into_iter().chain([self])
+    }
+
+    pub fn hit_ratio(&self) -> Option<f64> {
+        self.settings.number("hit_ratio")
+    }
+
+    pub fn api(&self) -> Api {
+        if self.settings.word("api") == "single" { Api::Single } else { Api::Batch }
+    }
+
+    /// The members that `churn` replaces.
+    pub fn replacements(&self) -> u64 {
+        (self.settings.number("turnover").unwrap_or(0.0) * self.blueprint.capacity as f64).ceil() as u64
+    }
+
+    /// What one trial holds: the filter, a bit for each key that may be rejected, and churn's members.
+    pub fn memory_bytes(&self) -> u64 {
+        let rejections = if self.blueprint.slots.is_some() { self.offered / 8 } else { 0 };
+        let members = if self.measure == Measure::Churn { 8 * self.offered } else { 0 };
+        self.blueprint.memory_bytes + rejections + members
+    }
+
+    /// The shape that resulted: a name and a value for each `built_*` column.
+    pub fn built(&self) -> impl Iterator<Item = (&'static str, f64)> {
+        let always = [("capacity", self.blueprint.capacity as f64)];
+        always.into_iter().chain(self.blueprint.built.iter().copied())
+    }
+}

@@ -1,0 +1,82 @@
+//! The distinct keys of a user's file.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use hashbrown::HashTable;
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
+
+use super::rows;
+use crate::machine::available_memory;
+use crate::parameter::bytes;
+
+/// Keys in the order of their first occurrence.
+pub struct KeyFile {
+    text: Vec<u8>,
+    /// Where each key starts in `text`, and where the last one ends.
+    bounds: Vec<usize>,
+}
+
+impl KeyFile {
+    /// Reads one key a line or, with a column's name or number, one a row of a CSV or TSV file.
+    pub fn read(path: &Path, column: Option<&str>) -> Result<Self, String> {
+        // The text, its distinct keys, their bounds and the set of them are all held at once.
+        let limit = (available_memory() / 6).min(8 << 30);
+        let too_large = || format!("it is larger than {}, the limit with this much free memory", bytes(limit));
+        let file = File::open(path).map_err(|error| error.to_string())?;
+        if file.metadata().is_ok_and(|metadata| metadata.len() > limit) {
+            return Err(too_large());
+        }
+        let decoder = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file);
+        let mut text = Vec::new();
+        decoder.take(limit + 1).read_to_end(&mut text).map_err(|error| error.to_string())?;
+        if text.len() as u64 > limit {
+            return Err(too_large());
+        }
+        Self::parse(text, column)
+    }
+
+    pub(super) fn parse(text: Vec<u8>, column: Option<&str>) -> Result<Self, String> {
+        if text.iter().take(4096).any(|&byte| byte == 0) {
+            return Err("it holds zero bytes, so it is not text; save it as UTF-8, uncompressed".into());
+        }
+        let mut file = Self { text: Vec::new(), bounds: vec![0] };
+        let mut seen = HashTable::<(u32, u32)>::new();
+        // Half of each hash is kept, so that growing the set reads no key again.
+        let spread = |half: u32| u64::from(half) * 0x1_0000_0001;
+        rows::for_each_key(text, column, |key| {
+            let half = xxh3_64(key) as u32;
+            let is_key = |&(other, known): &(u32, u32)| other == half && file.key(known.into()) == key;
+            if seen.find(spread(half), is_key).is_none() {
+                seen.insert_unique(spread(half), (half, file.len() as u32), |&(half, _)| spread(half));
+                file.text.extend_from_slice(key);
+                file.bounds.push(file.text.len());
+            }
+        })?;
+        match file.len() {
+            0 => Err("it holds no keys".into()),
+            1 => Err("it holds one distinct key, and a trial needs a member and a probe".into()),
+            _ => Ok(file),
+        }
+    }
+
+    pub fn len(&self) -> u64 {
+        self.bounds.len() as u64 - 1
+    }
+
+    pub fn key(&self, position: u64) -> &[u8] {
+        &self.text[self.bounds[position as usize]..self.bounds[position as usize + 1]]
+    }
+
+    /// XXH3-128 of each key's length and bytes, so the same keys in another encoding match.
+    pub fn digest(&self) -> String {
+        let mut digest = Xxh3::new();
+        for key in (0..self.len()).map(|position| self.key(position)) {
+            digest.update(&(key.len() as u64).to_le_bytes());
+            digest.update(key);
+        }
+        format!("xxh3-128:{:032x}", digest.digest128())
+    }
+}

@@ -1,0 +1,117 @@
+//! The keys of a trial. Each has a number, and distinct numbers give distinct keys. Members count up
+//! from 0 and probes down from `u64::MAX`, so a probe is never a member and no key list is kept.
+
+mod file;
+mod generated;
+mod rows;
+
+use std::sync::Arc;
+
+pub use file::KeyFile;
+pub use generated::Generated;
+use rand::RngExt;
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+/// Some keys, of one of the two types that filters are measured on.
+#[derive(Clone, Copy)]
+pub enum Keys<'a> {
+    Integers(&'a [u64]),
+    Bytes(&'a [&'a [u8]]),
+}
+
+/// The number of the `nth` absent key.
+pub fn probe(nth: u64) -> u64 {
+    !nth
+}
+
+#[derive(Clone)]
+pub enum KeySource {
+    Generated(Generated),
+    File(Arc<KeyFile>),
+}
+
+impl KeySource {
+    /// How many distinct keys there are, for members and probes together.
+    pub fn supply(&self) -> u64 {
+        match self {
+            Self::Generated(_) => 1 << 62,
+            Self::File(file) => file.len(),
+        }
+    }
+
+    /// Numbers the keys in an order of the trial's own.
+    pub fn shuffled(&self, rng: &mut Xoshiro256PlusPlus) -> KeyStream<'_> {
+        let (start, draw): (u64, u64) = rng.random();
+        let coprime = |&stride: &u64| greatest_common_divisor(stride, self.supply()) == 1;
+        let stride = (draw % self.supply()..).find(coprime).unwrap_or(1);
+        KeyStream { source: self, start, stride, integers: Vec::new(), text: Vec::new() }
+    }
+}
+
+fn greatest_common_divisor(a: u64, b: u64) -> u64 {
+    if b == 0 { a } else { greatest_common_divisor(b, a % b) }
+}
+
+/// One trial's keys, and room to make some of them.
+#[derive(Clone)]
+pub struct KeyStream<'a> {
+    source: &'a KeySource,
+    start: u64,
+    stride: u64,
+    integers: Vec<u64>,
+    text: Vec<u8>,
+}
+
+impl KeyStream<'_> {
+    /// Calls `work` with the keys that have these numbers.
+    pub fn with<R>(&mut self, numbers: &[u64], work: impl FnOnce(Keys<'_>) -> R) -> R {
+        match self.source {
+            KeySource::Generated(kind) => kind.with(self.start, numbers, &mut self.integers, &mut self.text, work),
+            KeySource::File(file) => {
+                // Copied side by side, as a program's keys would be, so that timings do not
+                // include the cache misses of fetching them from all over the file.
+                self.text.clear();
+                self.integers.clear();
+                self.integers.push(0);
+                let len = file.len();
+                for &number in numbers {
+                    let position = if number >= len { number.wrapping_add(len) } else { number };
+                    self.text.extend_from_slice(file.key((position * self.stride + self.start % len) % len));
+                    self.integers.push(self.text.len() as u64);
+                }
+                let keys = self.integers.windows(2).map(|ends| &self.text[ends[0] as usize..ends[1] as usize]);
+                work(Keys::Bytes(&keys.collect::<Vec<_>>()))
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use rand::SeedableRng;
+
+    use super::*;
+
+    fn distinct(source: &KeySource, members: u64, probes: u64, seed: u64) -> usize {
+        let numbers: Vec<_> = (0..members).chain((0..probes).map(probe)).collect();
+        source.shuffled(&mut Xoshiro256PlusPlus::seed_from_u64(seed)).with(&numbers, |keys| match keys {
+            Keys::Integers(keys) => keys.iter().collect::<HashSet<_>>().len(),
+            Keys::Bytes(keys) => keys.iter().collect::<HashSet<_>>().len(),
+        })
+    }
+
+    #[test]
+    fn probes_are_never_members() {
+        for name in ["u64", "sequential", "id", "url"] {
+            assert_eq!(distinct(&KeySource::Generated(Generated::named(name)), 30_000, 30_000, 1), 60_000);
+        }
+        let text: String = (0..720).map(|line| format!("key {}\n", line % 360)).collect();
+        let file = KeySource::File(Arc::new(KeyFile::parse(text.into_bytes(), None).unwrap()));
+        assert_eq!(file.supply(), 360);
+        for seed in 0..50 {
+            assert_eq!(distinct(&file, 200, 160, seed), 360);
+        }
+    }
+}

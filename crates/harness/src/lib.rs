@@ -1,0 +1,31 @@
+//! The harness behind the `filterbench` command, as a library for filters of your own.
+//!
+//! Implement [`filters::Filter`] and [`filters::Insert`], describe the filter in a [`Family`], add
+//! that to a [`Registry`] and call [`main`]. Your program then has every command, for your filter
+//! and the built-in ones. `crates/example` in the repository does so in one short file.
+//!
+//! Data moves one way, and each stage is a module that knows only those before it:
+//!
+//! ```text
+//! TOML or flags -> experiment -> grid -> measure -> folder -> summary -> chart, report
+//! ```
+
+mod chart;
+mod check;
+mod cli;
+mod experiment;
+mod failure;
+mod folder;
+mod grid;
+mod keys;
+mod machine;
+mod measure;
+mod parameter;
+mod registry;
+mod report;
+mod summary;
+
+pub use cli::main;
+pub use filterbench_filters as filters;
+pub use parameter::Parameter;
+pub use registry::{Design, Family, Refusal, Registry, Request};

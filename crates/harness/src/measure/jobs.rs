@@ -1,0 +1,54 @@
+//! Groups the points that one filter can serve together, and estimates what each group costs.
+
+use std::collections::BTreeMap;
+
+use super::speed::LEAST_OPERATIONS;
+use crate::grid::Point;
+use crate::keys::{Generated, KeySource};
+use crate::parameter::Measure;
+
+/// Points that differ in one parameter, in its order: `hit_ratio` for `speed`, `max_swaps` for `fill`.
+#[derive(Default)]
+pub struct Job<'a> {
+    pub points: Vec<&'a Point>,
+    /// Where each point stands in the grid.
+    pub positions: Vec<usize>,
+    /// Roughly the nanoseconds that one repeat takes.
+    pub cost: u64,
+}
+
+impl<'a> Job<'a> {
+    pub fn all(points: &'a [Point]) -> Vec<Self> {
+        let mut jobs = BTreeMap::<_, Self>::new();
+        for (position, point) in points.iter().enumerate() {
+            let shared: &[&str] = match point.measure {
+                Measure::Speed => &["hit_ratio"],
+                Measure::Fill if point.blueprint.raises_max_swaps => &["max_swaps"],
+                _ => &[],
+            };
+            let job = jobs.entry(point.settings.without(shared)).or_default();
+            job.points.push(point);
+            job.positions.push(position);
+            job.cost = job.cost.max(cost(point) as u64);
+        }
+        jobs.into_values().collect()
+    }
+}
+
+/// Only the ratios matter: they order the trials and pace the progress bar.
+fn cost(point: &Point) -> f64 {
+    let far = if point.blueprint.memory_bytes > 32 << 20 { 4.0 } else { 1.0 };
+    let key = match point.keys {
+        KeySource::Generated(Generated::Integers | Generated::Sequential) => 1.0,
+        _ => 20.0,
+    };
+    let (lookup, insert) = (key + 2.0 * far, key + far * if point.blueprint.slots.is_some() { 25.0 } else { 4.0 });
+    let offered = point.offered as f64;
+    let failures = (offered - point.blueprint.slots.map_or(offered, |slots| slots as f64)).max(0.0);
+    let failing = failures * 10.0 * far * point.settings.number("max_swaps").unwrap_or(0.0);
+    let work = match point.measure {
+        Measure::Speed => offered.max(LEAST_OPERATIONS as f64) * (insert + 3.0 * lookup),
+        _ => offered * (insert + lookup) + point.probes as f64 * lookup + point.replacements() as f64 * 6.0 * insert,
+    };
+    20_000.0 + work + failing
+}

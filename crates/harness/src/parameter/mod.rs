@@ -1,0 +1,127 @@
+//! Parameters, their values, and how both are written. Every stage shares these words.
+
+mod number;
+mod settings;
+pub mod standard;
+mod unit;
+
+use std::ops::Bound::{self, Excluded, Included};
+use std::ops::{RangeBounds, RangeInclusive};
+
+pub use number::{parse_number, parse_numbers};
+pub use settings::{Settings, Value};
+pub use standard::Measure;
+pub use unit::{Unit, bytes, rounded};
+
+/// A key of a `[[sweep]]`, which is also a flag of `filterbench sweep` and a column of the results.
+#[derive(Clone, Debug)]
+pub struct Parameter {
+    pub(crate) name: &'static str,
+    pub(crate) about: &'static str,
+    pub(crate) domain: Domain,
+    pub(crate) default: Option<Value>,
+    /// The measures that it applies to.
+    pub(crate) measures: &'static [Measure],
+    /// The standard parameter whose default is left out when this one is given.
+    pub(crate) replaces: Option<&'static str>,
+}
+
+/// The values that a parameter can take.
+#[derive(Clone, Debug)]
+pub(crate) enum Domain {
+    Counts(RangeInclusive<u64>),
+    Numbers((Bound<f64>, Bound<f64>), Unit),
+    Words(Vec<&'static str>),
+    Text,
+}
+
+impl Parameter {
+    pub(crate) fn new(name: &'static str, about: &'static str, domain: Domain) -> Self {
+        Self { name, about, domain, default: None, measures: &Measure::ALL, replaces: None }
+    }
+
+    /// A parameter that takes whole numbers. `about` is a few words, and labels its axis in charts.
+    pub fn count(name: &'static str, about: &'static str, range: RangeInclusive<u64>) -> Self {
+        Self::new(name, about, Domain::Counts(range))
+    }
+
+    /// A parameter that takes numbers above 0, up to `most`.
+    pub fn number(name: &'static str, about: &'static str, most: f64) -> Self {
+        Self::new(name, about, Domain::Numbers((Excluded(0.0), Included(most)), Unit::Plain))
+    }
+
+    /// A parameter that takes a share above 0, up to `most`, which users may write as a percentage.
+    pub fn share(name: &'static str, about: &'static str, most: f64) -> Self {
+        Self::new(name, about, Domain::Numbers((Excluded(0.0), Included(most)), Unit::Share))
+    }
+
+    /// A parameter that takes one of these lower-case words, by default the first.
+    pub fn word(name: &'static str, about: &'static str, words: &[&'static str]) -> Self {
+        let default = words.first().map(|&word| Value::from(word));
+        Self { default, ..Self::new(name, about, Domain::Words(words.to_vec())) }
+    }
+
+    /// The value to use when an experiment gives none. Without one, the filter derives it.
+    #[must_use]
+    pub fn default(self, value: impl Into<f64>) -> Self {
+        Self { default: Some(Value::Number(value.into())), ..self }
+    }
+
+    /// Giving this parameter stands in for a standard one, `capacity` or `fp_target`, whose default
+    /// is then left out.
+    #[must_use]
+    pub fn replaces(self, name: &'static str) -> Self {
+        Self { replaces: Some(name), ..self }
+    }
+
+    pub(crate) fn only_for(self, measures: &'static [Measure]) -> Self {
+        Self { measures, ..self }
+    }
+
+    pub(crate) fn unit(&self) -> Unit {
+        match self.domain {
+            Domain::Counts(_) => Unit::Count,
+            Domain::Numbers(_, unit) => unit,
+            Domain::Words(_) | Domain::Text => Unit::Plain,
+        }
+    }
+
+    pub(crate) fn allows(&self, value: &Value) -> bool {
+        match (&self.domain, value) {
+            (Domain::Counts(range), &Value::Number(number)) => {
+                number.fract() == 0.0 && number >= 0.0 && range.contains(&(number as u64))
+            }
+            (Domain::Numbers(bounds, _), Value::Number(number)) => bounds.contains(number),
+            (Domain::Words(words), Value::Word(word)) => words.contains(&&**word),
+            (Domain::Text, _) => true,
+            _ => false,
+        }
+    }
+
+    /// What [`allows`](Self::allows) accepts, to follow "must be".
+    pub(crate) fn allowed(&self) -> String {
+        let count = |&count: &u64| match count {
+            count if count > 1 << 30 && count.is_power_of_two() => format!("2^{}", count.ilog2()),
+            count => Unit::Count.exact(count as f64),
+        };
+        match &self.domain {
+            Domain::Counts(range) if range.start() == range.end() => count(range.start()),
+            Domain::Counts(range) => format!("from {} to {}", count(range.start()), count(range.end())),
+            Domain::Numbers((low, high), _) => match (low, high) {
+                (Excluded(low), Excluded(high)) => format!("above {low} and below {high}"),
+                (Excluded(low), Included(high)) => format!("above {low} and at most {high}"),
+                (Included(low), Included(high)) => format!("from {low} to {high}"),
+                _ => "a number".into(),
+            },
+            Domain::Words(words) => words.join(" or "),
+            Domain::Text => "text".into(),
+        }
+    }
+
+    /// Says why the value is not allowed.
+    pub(crate) fn complaint(&self, value: &Value) -> String {
+        let is_fraction = value.number().is_some_and(|number| number.fract() != 0.0);
+        let whole = if is_fraction && self.unit() == Unit::Count { "a whole number " } else { "" };
+        format!("{} must be {whole}{}, not {value}", self.name, self.allowed())
+    }
+}

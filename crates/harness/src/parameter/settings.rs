@@ -1,0 +1,191 @@
+//! A parameter's value, and a row of them.
+
+use std::cmp::Ordering;
+use std::fmt;
+use std::sync::Arc;
+
+/// Numbers sort by size, and before words.
+#[derive(Clone, Debug)]
+pub enum Value {
+    Number(f64),
+    Word(Arc<str>),
+}
+
+impl Value {
+    /// Reads a value as [`Display`](fmt::Display) wrote it.
+    pub fn from_cell(cell: &str) -> Option<Self> {
+        match cell.parse() {
+            _ if cell.is_empty() => None,
+            Ok(number) if f64::is_finite(number) && Self::Number(number).to_string() == cell => {
+                Some(Self::Number(number))
+            }
+            _ => Some(cell.into()),
+        }
+    }
+
+    /// Users' text, with a leading apostrophe if a spreadsheet would take it for a formula.
+    pub fn from_user_text(text: &str) -> Self {
+        if text.starts_with(['=', '+', '-', '@', '\t', '\r']) {
+            return format!("'{text}").as_str().into();
+        }
+        Self::from_cell(text).unwrap_or_else(|| text.into())
+    }
+
+    pub fn number(&self) -> Option<f64> {
+        match self {
+            Self::Number(number) => Some(*number),
+            Self::Word(_) => None,
+        }
+    }
+
+    pub fn word(&self) -> Option<&str> {
+        match self {
+            Self::Number(_) => None,
+            Self::Word(word) => Some(word),
+        }
+    }
+}
+
+impl From<&str> for Value {
+    fn from(word: &str) -> Self {
+        Self::Word(word.into())
+    }
+}
+
+impl From<f64> for Value {
+    fn from(number: f64) -> Self {
+        Self::Number(number)
+    }
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Number(number) if *number != 0.0 && !(1e-12..1e21).contains(&number.abs()) => {
+                write!(f, "{number:e}")
+            }
+            Self::Number(number) => write!(f, "{number}"),
+            Self::Word(word) => f.write_str(word),
+        }
+    }
+}
+
+impl Ord for Value {
+    fn cmp(&self, other: &Self) -> Ordering {
+        match (self, other) {
+            (Self::Number(a), Self::Number(b)) => a.total_cmp(b),
+            _ => self.word().cmp(&other.word()),
+        }
+    }
+}
+
+impl PartialOrd for Value {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Value {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for Value {}
+
+/// A value, or none, for each of a run's columns. Rows sort by their values from left to right.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Settings {
+    values: Vec<Option<Value>>,
+    names: Names,
+}
+
+/// The names that all rows of a run share, and that comparisons therefore skip.
+#[derive(Clone, Debug)]
+struct Names(Arc<[String]>);
+
+impl Ord for Names {
+    fn cmp(&self, _: &Self) -> Ordering {
+        Ordering::Equal
+    }
+}
+
+impl PartialOrd for Names {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Names {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Eq for Names {}
+
+impl Settings {
+    pub fn empty(names: Arc<[String]>) -> Self {
+        Self { values: vec![None; names.len()], names: Names(names) }
+    }
+
+    pub fn from_cells<'a>(names: Arc<[String]>, cells: impl Iterator<Item = &'a str>) -> Self {
+        Self { values: cells.take(names.len()).map(Value::from_cell).collect(), names: Names(names) }
+    }
+
+    pub fn names(&self) -> &[String] {
+        &self.names.0
+    }
+
+    fn position(&self, name: &str) -> Option<usize> {
+        self.names().iter().position(|known| known == name)
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Value> {
+        self.values[self.position(name)?].as_ref()
+    }
+
+    pub fn number(&self, name: &str) -> Option<f64> {
+        self.get(name)?.number()
+    }
+
+    /// The value if it is a word, and otherwise nothing.
+    pub fn word(&self, name: &str) -> &str {
+        self.get(name).and_then(Value::word).unwrap_or_default()
+    }
+
+    /// Sets or clears a value, if there is such a column.
+    pub fn set(&mut self, name: &str, value: Option<Value>) {
+        if let Some(position) = self.position(name) {
+            self.values[position] = value;
+        }
+    }
+
+    #[must_use]
+    pub fn without(&self, names: &[&str]) -> Self {
+        let mut rest = self.clone();
+        names.iter().for_each(|name| rest.set(name, None));
+        rest
+    }
+
+    /// The columns that have a value.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &Value)> {
+        let named = self.names().iter().zip(&self.values);
+        named.filter_map(|(name, value)| Some((name.as_str(), value.as_ref()?)))
+    }
+
+    pub fn values(&self) -> &[Option<Value>] {
+        &self.values
+    }
+
+    pub fn cells(&self) -> impl Iterator<Item = String> {
+        self.values.iter().map(|value| value.as_ref().map(Value::to_string).unwrap_or_default())
+    }
+}
+
+/// A line `name=value` for each column that has a value.
+impl fmt::Display for Settings {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.iter().try_for_each(|(name, value)| writeln!(f, "{name}={value}"))
+    }
+}

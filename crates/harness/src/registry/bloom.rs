@@ -1,0 +1,41 @@
+//! The Bloom family's entries in the registry.
+
+use super::{Design, Family};
+use crate::Parameter;
+use crate::filters::limits::{MAX_BITS, MAX_HASHES};
+use crate::filters::prelude::*;
+
+fn hashes() -> Parameter {
+    Parameter::count("hashes", "probes per key", 1..=MAX_HASHES.into())
+}
+
+pub fn classic() -> Family {
+    Family::new("bloom", "k bits anywhere in m", |request| {
+        let shape = shape!(Bloom::builder(), request, bits, hashes);
+        Ok(Design::from_shape(shape).built("bits", shape.bits()).built("hashes", shape.hashes()))
+    })
+    .with([Parameter::count("bits", "bits in the table", 1..=MAX_BITS).replaces("fp_target"), hashes()])
+}
+
+pub fn split_block() -> Family {
+    Family::new("split-block", "Parquet's layout: one bit in each of 8 words of a block", |request| {
+        let shape = shape!(SplitBlock::builder(), request);
+        Ok(Design::from_shape(shape).built("bits", shape.bits()).built("hashes", 8_u32))
+    })
+}
+
+pub fn blocked() -> Family {
+    Family::new("blocked", "k bits in one word (64) or one cache line (512)", |request| {
+        let shape = shape!(Blocked::builder(), request, block_bits, hashes);
+        Ok(Design::from_shape(shape).built("bits", shape.bits()).built("hashes", shape.hashes()))
+    })
+    .with([Parameter::count("block_bits", "bits in a block", 64..=512).default(512), hashes()])
+}
+
+pub fn counting() -> Family {
+    Family::new("counting", "Bloom with saturating counters; can remove", |request| {
+        let shape = shape!(Counting::builder(), request, counter_bits, hashes);
+        Ok(Design::from_shape(shape).built("counters", shape.counters()).built("hashes", shape.hashes()).removes())
+    })
+    .with([Parameter::count("counter_bits", "bits in a counter", 2..=16).default(4), hashes()])
+}

@@ -1,0 +1,56 @@
+//! The cuckoo family's entries in the registry.
+
+use std::ops::RangeInclusive;
+
+use super::{Design, Family, Request};
+use crate::Parameter;
+use crate::filters::limits::{MAX_BUCKETS, MAX_SWAPS};
+use crate::filters::prelude::*;
+
+/// The function that sizes a `$filter`.
+macro_rules! design {
+    ($filter:ident) => {
+        |request: &Request<'_>| {
+            let eviction = match request.word("eviction") {
+                "breadth-first" => Eviction::BreadthFirst,
+                _ => Eviction::RandomWalk,
+            };
+            let builder = $filter::builder().eviction(eviction);
+            let shape = shape!(builder, request, bucket_size, fingerprint_bits, max_swaps, slots; design_load);
+            Ok(Design::from_shape(shape)
+                .built("capacity", shape.capacity())
+                .built("buckets", shape.buckets())
+                .built("slots", shape.slots())
+                .built("fingerprint_bits", shape.fingerprint_bits())
+                .removes()
+                // Every value of the sweep has passed through a builder, so it is in range.
+                .raises_max_swaps_by(|filter, max_swaps| _ = filter.set_max_swaps(max_swaps)))
+        }
+    };
+}
+
+fn parameters(bucket_sizes: RangeInclusive<u64>, bucket_size: u32, least_bits: u64, max_swaps: u32) -> [Parameter; 6] {
+    [
+        Parameter::count("bucket_size", "slots in a bucket", bucket_sizes).default(bucket_size),
+        Parameter::count("fingerprint_bits", "bits in a fingerprint", least_bits..=32).replaces("fp_target"),
+        Parameter::count("max_swaps", "swaps before an insert fails", 0..=MAX_SWAPS.into()).default(max_swaps),
+        Parameter::word("eviction", "how an insert makes room", &["random-walk", "breadth-first"]),
+        Parameter::share("design_load", "load factor at capacity", 1.0),
+        Parameter::count("slots", "slots in the table", 1..=8 * MAX_BUCKETS).replaces("capacity"),
+    ]
+}
+
+pub fn plain() -> Family {
+    Family::new("cuckoo", "fingerprints in one of two buckets; can remove", design!(Cuckoo))
+        .with(parameters(1..=8, 4, 2, 500))
+}
+
+pub fn semi_sorted() -> Family {
+    Family::new("semi-sorted", "cuckoo with four sorted slots, one bit per slot saved", design!(SemiSorted))
+        .with(parameters(4..=4, 4, 4, 500))
+}
+
+pub fn windowed() -> Family {
+    Family::new("windowed", "cuckoo with overlapping windows for buckets", design!(Windowed))
+        .with(parameters(2..=4, 2, 4, 10_000))
+}

@@ -1,0 +1,146 @@
+//! What a family is asked for, and what it answers: a filter that is sized but not yet built.
+
+use std::sync::Arc;
+
+use super::subject::{Abilities, Erased, Subject};
+use crate::filters::{Insert, Remove, Shape};
+use crate::parameter::Settings;
+
+/// Why a filter cannot be sized or built as asked. Any error, or a string, converts into it.
+pub type Refusal = Box<dyn std::error::Error + Send + Sync>;
+
+/// One configuration's parameters, checked against their ranges and with their defaults filled in.
+pub struct Request<'a>(pub(crate) &'a Settings);
+
+impl Request<'_> {
+    /// The number of keys to size for.
+    ///
+    /// # Errors
+    /// If a parameter that [replaces](crate::Parameter::replaces) it was given in its place.
+    pub fn capacity(&self) -> Result<u64, Refusal> {
+        self.count("capacity").ok_or_else(|| "it needs a capacity".into())
+    }
+
+    /// The false-positive rate to size for.
+    ///
+    /// # Errors
+    /// If `bits_budget`, or another parameter that replaces it, was given in its place.
+    pub fn fp_target(&self) -> Result<f64, Refusal> {
+        self.number("fp_target").ok_or_else(|| "it can be sized only by fp_target".into())
+    }
+
+    /// The value of a parameter that takes whole numbers, if it has one that fits a `T`.
+    pub fn count<T: TryFrom<u64>>(&self, name: &str) -> Option<T> {
+        (self.number(name)? as u64).try_into().ok()
+    }
+
+    /// The value of a parameter that takes numbers, such as `bits_budget`, if it has one.
+    pub fn number(&self, name: &str) -> Option<f64> {
+        self.0.number(name)
+    }
+
+    /// The value of a parameter that takes words.
+    pub fn word(&self, name: &str) -> &str {
+        self.0.word(name)
+    }
+}
+
+type Model = Arc<dyn Fn(u64) -> f64 + Send + Sync>;
+type Build<F> = Box<dyn Fn(u64) -> Result<F, Refusal> + Send + Sync>;
+
+/// A sized filter of type `F`, and what the harness may do with it.
+#[must_use]
+pub struct Design<F> {
+    memory_bytes: u64,
+    build: Build<F>,
+    abilities: Abilities<F>,
+    model: Option<Model>,
+    built: Vec<(&'static str, f64)>,
+}
+
+impl<F: Insert + Send + Sync + 'static> Design<F> {
+    /// `build` makes an empty filter from a seed. `memory_bytes` is about what one needs, so that a
+    /// run can refuse a filter that does not fit before it starts.
+    pub fn new(memory_bytes: u64, build: impl Fn(u64) -> Result<F, Refusal> + Send + Sync + 'static) -> Self {
+        Self { memory_bytes, build: Box::new(build), abilities: Abilities::none(), model: None, built: Vec::new() }
+    }
+
+    /// The design of a filter whose [`Shape`] knows its memory and its model.
+    pub fn from_shape(shape: impl Shape<Filter = F> + Send + Sync + 'static) -> Self {
+        Self::new(shape.memory_bytes(), move |seed| Ok(shape.build(seed)?)).model(move |keys| shape.fp_rate(keys))
+    }
+
+    /// The predicted false-positive rate for a number of keys. Measurements are tested against it.
+    pub fn model(self, model: impl Fn(u64) -> f64 + Send + Sync + 'static) -> Self {
+        Self { model: Some(Arc::new(model)), ..self }
+    }
+
+    /// Records a part of the resulting shape, in the column `built_<name>`.
+    ///
+    /// Two names have a meaning: `capacity` is used if the request has none, and `slots` says that
+    /// the filter fills up at that many keys at the latest, so that `fill` can measure it.
+    pub fn built(mut self, name: &'static str, value: impl Into<u64>) -> Self {
+        self.built.push((name, value.into() as f64));
+        self
+    }
+
+    /// The filter can remove keys, so removals are timed and `churn` can measure it.
+    pub fn removes(mut self) -> Self
+    where
+        F: Remove,
+    {
+        self.abilities.remove = Some(super::subject::remove);
+        self
+    }
+
+    /// The filter is built once from all its keys. Its inserts only collect them, and `finish`,
+    /// which is timed with them, must run before any lookup.
+    pub fn finished_by(mut self, finish: fn(&mut F)) -> Self {
+        self.abilities.finish = Some(finish);
+        self
+    }
+
+    /// The filter behaves the same under any `max_swaps` until its first failure, which changes
+    /// nothing, and `set` raises the limit. One `fill` then serves a whole sweep of `max_swaps`.
+    pub fn raises_max_swaps_by(mut self, set: fn(&mut F, u32)) -> Self {
+        self.abilities.set_max_swaps = Some(set);
+        self
+    }
+
+    pub(super) fn erase(self, request: &Request<'_>) -> Blueprint {
+        let Self { memory_bytes, build, abilities, model, built } = self;
+        let find = |wanted| built.iter().find(|(name, _)| *name == wanted).map(|&(_, value)| value as u64);
+        Blueprint {
+            capacity: request.capacity().ok().or(find("capacity")).unwrap_or(1),
+            slots: find("slots"),
+            removes: abilities.remove.is_some(),
+            raises_max_swaps: abilities.set_max_swaps.is_some(),
+            build: Box::new(move |seed| Ok(Box::new(Erased { filter: build(seed)?, abilities }))),
+            memory_bytes,
+            model,
+            built,
+        }
+    }
+}
+
+/// A [`Design`] whose filter's type is erased.
+pub struct Blueprint {
+    pub capacity: u64,
+    pub memory_bytes: u64,
+    pub slots: Option<u64>,
+    pub removes: bool,
+    pub raises_max_swaps: bool,
+    pub built: Vec<(&'static str, f64)>,
+    model: Option<Model>,
+    build: Build<Box<dyn Subject>>,
+}
+
+impl Blueprint {
+    pub fn build(&self, seed: u64) -> Result<Box<dyn Subject>, Refusal> {
+        (self.build)(seed)
+    }
+
+    pub fn fp_rate(&self, keys: u64) -> Option<f64> {
+        self.model.as_ref().map(|model| model(keys))
+    }
+}

@@ -1,0 +1,124 @@
+//! The filters that a program offers. Nothing outside this folder knows one filter from another.
+
+/// The shape that a library builder derives from the request's sizing, and from each named
+/// parameter through the builder's method of the same name.
+macro_rules! shape {
+    (@set $builder:ident, $request:ident.$read:ident $(, $name:ident)*) => {$(
+        if let Some(value) = $request.$read(stringify!($name)) {
+            $builder = $builder.$name(value);
+        }
+    )*};
+    ($builder:expr, $request:ident $(, $count:ident)* $(; $number:ident)?) => {{
+        let mut builder = $builder;
+        shape!(@set builder, $request.count, capacity $(, $count)*);
+        shape!(@set builder, $request.number, fp_target, bits_budget $(, $number)?);
+        builder.shape()?
+    }};
+}
+
+mod bloom;
+mod cuckoo;
+mod design;
+mod subject;
+
+use itertools::Itertools;
+
+pub use design::{Blueprint, Design, Refusal, Request};
+pub use subject::{Api, Subject};
+
+use crate::filters::Insert;
+use crate::parameter::{Measure, Parameter, standard};
+
+/// A kind of filter: its name, its own parameters, and how to size one.
+pub struct Family {
+    pub(crate) name: &'static str,
+    pub(crate) about: &'static str,
+    pub(crate) parameters: Vec<Parameter>,
+    #[expect(clippy::type_complexity)]
+    design: Box<dyn Fn(&Request<'_>) -> Result<Blueprint, Refusal> + Send + Sync>,
+}
+
+impl Family {
+    /// `design` sizes a filter for one configuration, and allocates nothing. If it refuses, that
+    /// point of the grid is skipped and listed with the reason.
+    pub fn new<F: Insert + Send + Sync + 'static>(
+        name: &'static str,
+        about: &'static str,
+        design: impl Fn(&Request<'_>) -> Result<Design<F>, Refusal> + Send + Sync + 'static,
+    ) -> Self {
+        let design = Box::new(move |request: &Request<'_>| Ok(design(request)?.erase(request)));
+        Self { name, about, parameters: Vec::new(), design }
+    }
+
+    /// Adds parameters of its own. Families that use the same name share a flag and a column.
+    #[must_use]
+    pub fn with(mut self, parameters: impl IntoIterator<Item = Parameter>) -> Self {
+        self.parameters.extend(parameters);
+        self
+    }
+
+    pub(crate) fn design(&self, request: &Request<'_>) -> Result<Blueprint, Refusal> {
+        (self.design)(request)
+    }
+
+    /// The standard parameters and its own, as far as they apply to the measure.
+    pub(crate) fn parameters_for(&self, measure: Measure) -> Vec<Parameter> {
+        let all = standard::sizing().into_iter().chain(self.parameters.clone()).chain(standard::workload());
+        all.filter(|parameter| parameter.measures.contains(&measure)).collect()
+    }
+}
+
+/// The filters that [`main`](crate::main) offers.
+pub struct Registry {
+    families: Vec<Family>,
+}
+
+impl Registry {
+    /// The filters of `filterbench-filters`.
+    pub fn built_in() -> Self {
+        let families = vec![
+            bloom::classic(),
+            cuckoo::plain(),
+            bloom::split_block(),
+            cuckoo::semi_sorted(),
+            bloom::blocked(),
+            cuckoo::windowed(),
+            bloom::counting(),
+        ];
+        Self { families }
+    }
+
+    /// Adds a filter.
+    ///
+    /// # Panics
+    /// If its name is taken, or is not lower case.
+    #[must_use]
+    pub fn with(mut self, family: Family) -> Self {
+        assert!(self.family(family.name).is_none(), "two filters are named {}", family.name);
+        assert_eq!(family.name, family.name.to_lowercase(), "a filter's name must be lower case");
+        self.families.push(family);
+        self
+    }
+
+    pub(crate) fn families(&self) -> &[Family] {
+        &self.families
+    }
+
+    pub(crate) fn family(&self, name: &str) -> Option<&Family> {
+        self.families.iter().find(|family| family.name == name)
+    }
+
+    pub(crate) fn names(&self) -> Vec<&'static str> {
+        self.families.iter().map(|family| family.name).collect()
+    }
+
+    /// Every key of a sweep, in the order of the columns. Where families share a name, this has the
+    /// first one's definition.
+    pub(crate) fn parameters(&self) -> Vec<Parameter> {
+        let filter = Parameter { default: None, ..Parameter::word("filter", "filter", &self.names()) };
+        let measure = Parameter::word("measure", "measure", &Measure::ALL.map(Measure::name));
+        let own = self.families.iter().flat_map(|family| family.parameters.clone());
+        let all = [filter, measure].into_iter().chain(standard::sizing()).chain(own).chain(standard::workload());
+        all.unique_by(|parameter| parameter.name).collect()
+    }
+}

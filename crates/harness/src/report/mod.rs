@@ -1,0 +1,71 @@
+//! Everything that is derived from a run's folder: its summary, charts, page and printed tables.
+
+mod page;
+mod table;
+
+use std::fs;
+use std::io::{self, Write};
+
+use crate::chart::{self, Drawing};
+use crate::failure::Result;
+use crate::folder::{CHARTS, Folder, REPORT, SUMMARY, SWAPS_BY_LOAD};
+use crate::summary::{Summary, findings, swap_tail};
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    Table,
+    Csv,
+    Json,
+}
+
+/// Writes the derived files, and returns any warnings about the charts.
+pub fn write_files(folder: &Folder, summary: &Summary<'_>) -> Result<Vec<String>> {
+    let (drawings, warnings) = chart::draw_all(summary)?;
+    folder.write(SUMMARY, |out| summary.write_csv(out))?;
+    if summary.run.configurations.iter().any(|configuration| !configuration.swaps.is_empty()) {
+        folder.write(SWAPS_BY_LOAD, |out| swap_tail::write_csv(summary.run, out))?;
+    }
+    for Drawing { name, svg, .. } in &drawings {
+        folder.write(&format!("{CHARTS}/{name}.svg"), |out| out.write_all(svg.as_bytes()))?;
+    }
+    // A chart that the experiment no longer asks for would show old data. Users' own files stay.
+    for entry in fs::read_dir(folder.path().join(CHARTS)).into_iter().flatten().flatten() {
+        let file = entry.file_name().to_string_lossy().into_owned();
+        let is_old = file.strip_suffix(".svg").is_some_and(|name| drawings.iter().all(|drawing| drawing.name != name));
+        if is_old && fs::read_to_string(entry.path()).is_ok_and(|svg| chart::is_ours(&file, &svg)) {
+            folder.remove(&format!("{CHARTS}/{file}"))?;
+        }
+    }
+    folder.write(REPORT, |out| page::write(summary, &drawings, out))?;
+    Ok(warnings)
+}
+
+pub fn print(summary: &Summary<'_>, format: Format, out: &mut dyn Write) -> io::Result<()> {
+    match format {
+        Format::Csv => summary.write_csv(out),
+        Format::Json => summary.write_json(out),
+        Format::Table => {
+            if let Some(title) = &summary.run.presentation.title {
+                writeln!(out, "{}\n", title.replace(char::is_control, " "))?;
+            }
+            table::tables(summary).iter().try_for_each(|table| writeln!(out, "{table}"))?;
+            findings(summary).iter().try_for_each(|finding| {
+                let label = if finding.is_warning { "warning: " } else { "" };
+                writeln!(out, "{}", textwrap::fill(&format!("{label}{}", finding.text), 100))
+            })
+        }
+    }
+}
+
+/// Rows in aligned columns, with a rule under the header.
+pub fn aligned(header: &[impl ToString], rows: impl IntoIterator<Item = Vec<String>>) -> String {
+    let mut table = comfy_table::Table::new();
+    table.load_style(comfy_table::presets::NOTHING).set_header(header.iter().map(ToString::to_string)).add_rows(rows);
+    table.column_iter_mut().for_each(|column| _ = column.set_padding((0, 2)));
+    let text = table.trim_fmt();
+    let width = text.lines().map(textwrap::core::display_width).max().unwrap_or(0);
+    let mut lines: Vec<_> = text.lines().map(String::from).collect();
+    let header_lines = header.iter().map(|name| name.to_string().lines().count()).max().unwrap_or(0);
+    lines.insert(header_lines.min(lines.len()), "-".repeat(width));
+    lines.join("\n")
+}

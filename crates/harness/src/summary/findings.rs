@@ -1,0 +1,98 @@
+//! What a reader must know about a run: its verdicts, and what weakens a figure, with what to do.
+
+use super::{Estimate, Metric, Row, Summary};
+use crate::folder::{Configuration, Counts};
+
+/// A timing is noisy if its interval reaches this far above it.
+const NOISY: f64 = 1.1;
+
+/// Something that qualifies one row.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Note {
+    LostKeys,
+    FailedInserts,
+    NoHits,
+    OneBuild,
+    Noisy,
+}
+
+impl Note {
+    pub(super) fn all(configuration: &Configuration, metric: &Metric, estimate: &Estimate) -> Vec<Self> {
+        let any = |read: fn(&Counts) -> Option<u64>| configuration.trials.iter().any(|(_, trial)| read(trial) > Some(0));
+        let is_timing = metric.is_throughput();
+        let notes = [
+            (Self::LostKeys, (is_timing || metric.name == "false_negatives") && any(|trial| trial.false_negatives)),
+            (Self::FailedInserts, is_timing && any(|trial| trial.failures)),
+            (Self::NoHits, metric.name == "fp_rate" && estimate.value == 0.0),
+            (Self::OneBuild, metric.is_share_of_tries() && configuration.trials.len() == 1),
+            (Self::Noisy, is_timing && estimate.interval.is_some_and(|(_, high)| high > NOISY * estimate.value)),
+        ];
+        notes.into_iter().filter_map(|(note, applies)| applies.then_some(note)).collect()
+    }
+
+    pub fn short(self) -> &'static str {
+        match self {
+            Self::LostKeys => "lost keys",
+            Self::FailedInserts => "some inserts failed",
+            Self::NoHits => "no hits: an upper bound",
+            Self::OneBuild => "interval holds for this build only",
+            Self::Noisy => "noisy",
+        }
+    }
+}
+
+pub struct Finding {
+    pub is_warning: bool,
+    pub text: String,
+}
+
+/// The verdicts first, then the notes.
+pub fn findings(summary: &Summary<'_>) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    let mut add = |is_warning, text| findings.push(Finding { is_warning, text });
+    let mut verdicts = |read: fn(&Row<'_>) -> Option<bool>, good: &str, bad: &str| {
+        let tested = summary.rows.iter().filter_map(read).count();
+        match summary.rows.iter().filter(|row| read(row) == Some(false)).count() {
+            _ if tested == 0 => {}
+            0 => add(false, format!("{good}: {tested} of {tested}.")),
+            failed => add(true, bad.replace("{}", &format!("{failed} of {tested}"))),
+        }
+    };
+    verdicts(
+        |row| row.agrees_with_model,
+        "Rates that agree with their model",
+        "Rates that disagree with their model by more than chance allows: {}. The filter or its model is at \
+         fault, or the model does not cover the case; `filterbench check` tests the filter.",
+    );
+    verdicts(
+        |row| row.meets_target,
+        "Rates that meet their fp_target",
+        "Rates above their fp_target: {}. An explicit shape, or more keys than the capacity, can cause that.",
+    );
+    verdicts(
+        |row| row.agrees_with_reference,
+        "Values that agree with a published one",
+        "Values that differ from a published one by more than chance and its tolerance allow: {}.",
+    );
+    verdicts(
+        |row| (row.metric.name == "false_negatives" || row.notes.contains(&Note::LostKeys)).then(|| !row.notes.contains(&Note::LostKeys)),
+        "Configurations with no false negative",
+        "Rows in which the filter lost keys that it had accepted: {}. Do not rely on that filter.",
+    );
+    let notes = [
+        (Note::Noisy, true, "Noisy timings, whose interval is wider than 10%", "Other work on the machine is the usual cause: stop it, or raise `trials`."),
+        (Note::FailedInserts, true, "Timings of a filter that rejected keys", "Their time counts, and the rejected keys do not; see insert_failure_rate."),
+        (Note::NoHits, false, "Rates with no false positive, shown as upper bounds", "Raise `probes` to measure them."),
+        (Note::OneBuild, false, "Rates from one trial, whose interval holds for that build of the filter only", "Raise `trials` to allow for other builds."),
+    ];
+    for (note, is_warning, what, advice) in notes {
+        let count = summary.rows.iter().filter(|row| row.notes.contains(&note)).count();
+        if count > 0 {
+            add(is_warning, format!("{what}: {count}. {advice}"));
+        }
+    }
+    if summary.run.manifest.build.debug_assertions && summary.rows.iter().any(|row| row.metric.is_throughput()) {
+        add(true, "The timings come from a debug build. Build with --release.".into());
+    }
+    findings
+}

@@ -1,0 +1,126 @@
+//! Turns a run's trials into one row per configuration and metric, with an interval and verdicts.
+
+mod csv;
+mod findings;
+mod interval;
+pub mod metrics;
+pub mod swap_tail;
+
+use findings::Note;
+pub use findings::{Finding, findings};
+pub use interval::Sample;
+pub use metrics::Metric;
+use rayon::prelude::*;
+
+use crate::folder::{Configuration, Run};
+
+/// The chance that a run of sound filters has any verdict against it.
+const SIGNIFICANCE: f64 = 0.01;
+
+pub struct Summary<'a> {
+    pub run: &'a Run,
+    /// In the order of the configurations, and of [`metrics::ALL`] within each.
+    pub rows: Vec<Row<'a>>,
+}
+
+/// A value, with what is known around it.
+#[derive(Clone, Copy, Default)]
+pub struct Estimate {
+    pub value: f64,
+    /// The 95% interval.
+    pub interval: Option<(f64, f64)>,
+    pub predicted: Option<f64>,
+    /// A published value.
+    pub reference: Option<f64>,
+}
+
+pub struct Row<'a> {
+    pub configuration: &'a Configuration,
+    pub metric: &'static Metric,
+    pub estimate: Estimate,
+    pub trials: usize,
+    /// Each verdict is absent where there is nothing to test, or too little to test it with.
+    pub agrees_with_model: Option<bool>,
+    pub meets_target: Option<bool>,
+    pub agrees_with_reference: Option<bool>,
+    pub reference_source: Option<&'a str>,
+    pub notes: Vec<Note>,
+    tolerance: f64,
+    sample: Sample,
+}
+
+impl<'a> Summary<'a> {
+    pub fn of(run: &'a Run) -> Self {
+        let rows_of = |configuration: &'a Configuration| {
+            metrics::ALL.iter().filter_map(move |metric| Row::new(run, configuration, metric))
+        };
+        let mut rows: Vec<_> = run.configurations.par_iter().flat_map_iter(rows_of).collect();
+        // Bonferroni's correction: the tests share the significance level.
+        let tests = rows.iter().map(Row::tests).sum::<usize>().max(1);
+        rows.par_iter_mut().for_each(|row| row.judge(SIGNIFICANCE / tests as f64));
+        Self { run, rows }
+    }
+
+    /// Each configuration's rows.
+    pub fn by_configuration(&self) -> impl Iterator<Item = &[Row<'a>]> {
+        self.rows.chunk_by(|a, b| std::ptr::eq(a.configuration, b.configuration))
+    }
+}
+
+impl<'a> Row<'a> {
+    fn new(run: &'a Run, configuration: &'a Configuration, metric: &'static Metric) -> Option<Self> {
+        let sample = metric.sample(configuration)?;
+        let reference = (run.presentation.references.iter())
+            .find(|known| known.metric.text == metric.name && known.selection.matches(&configuration.settings, |_| false));
+        let estimate = Estimate {
+            value: sample.value(),
+            interval: sample.interval(0.05),
+            predicted: metric.predicted(configuration),
+            reference: reference.map(|reference| reference.value),
+        };
+        Some(Self {
+            configuration,
+            metric,
+            estimate,
+            trials: configuration.trials.len(),
+            agrees_with_model: None,
+            meets_target: None,
+            agrees_with_reference: None,
+            reference_source: reference.map(|reference| reference.source.as_str()),
+            notes: Note::all(configuration, metric, &estimate),
+            tolerance: reference.map_or(0.0, |reference| reference.tolerance),
+            sample,
+        })
+    }
+
+    fn target(&self) -> Option<f64> {
+        self.configuration.settings.number("fp_target").filter(|_| self.metric.name == "fp_rate")
+    }
+
+    fn tests(&self) -> usize {
+        [self.estimate.predicted, self.target(), self.estimate.reference].iter().flatten().count()
+    }
+
+    fn judge(&mut self, significance: f64) {
+        if self.tests() == 0 {
+            return;
+        }
+        let value = self.estimate.value;
+        let interval = self.sample.interval(significance);
+        let (low, high) = interval.unwrap_or((value, value));
+        let overlaps = |known: f64, tolerance: f64| low - tolerance <= known && known <= high + tolerance;
+        // With no interval, a value outside the tolerance may still be chance.
+        let verdict = self.estimate.reference.map(|known| overlaps(known, self.tolerance));
+        self.agrees_with_reference = verdict.filter(|&agrees| agrees || interval.is_some());
+        // Builds of n keys differ in rate by up to about 10 / sqrt(n), and one trial cannot show it.
+        // It speaks for the others only if that is small beside the noise of its own count.
+        let speaks_for_all = match &self.configuration.trials[..] {
+            [(_, only)] => only.false_positives.unwrap_or(0).saturating_mul(100) <= only.members.unwrap_or(0),
+            _ => true,
+        };
+        if speaks_for_all {
+            self.agrees_with_model = self.estimate.predicted.map(|rate| overlaps(rate, 1e-8 * rate));
+        }
+        self.meets_target = self.target().map(|target| low <= target).filter(|&meets| meets || speaks_for_all);
+    }
+}
