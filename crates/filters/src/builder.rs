@@ -24,11 +24,13 @@ pub(crate) fn budget_bytes(budget: f64, capacity: u64) -> u64 {
     (budget * capacity as f64 / 8.0 * (1.0 + 4.0 * f64::EPSILON)) as u64
 }
 
-/// A shape that a [`Builder`] can derive.
+/// A shape that a [`Builder`] can derive. Only this crate's shapes implement it.
 pub trait Sizing: Shape {
     /// The filter's own parameters, as far as they were given.
+    #[doc(hidden)]
     type Options: Clone + Default + std::fmt::Debug;
 
+    #[doc(hidden)]
     fn size(request: Request, options: &Self::Options) -> Result<Self, Error>;
 }
 

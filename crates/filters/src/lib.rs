@@ -70,7 +70,7 @@ mod traits;
 mod vector;
 
 pub use bloom::{Blocked, Bloom, Counting, SplitBlock};
-pub use builder::Builder;
+pub use builder::{Builder, Sizing};
 pub use cuckoo::{Cuckoo, Eviction, SemiSorted, Windowed};
 pub use error::{Error, Full, Rejected};
 pub use key::{Key, KeyHash, KeyView};

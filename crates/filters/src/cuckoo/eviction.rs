@@ -79,50 +79,67 @@ impl<L: Layout> Buckets<L> {
         Attempt { accepted: false, swaps: self.max_swaps }
     }
 
-    /// Lists buckets level by level: the key's two, then the refuge of each slot of each listed
-    /// bucket. So a bucket's position in the list tells which slot leads to it.
+    /// Lists full buckets level by level, from the key's own two, until a key in one can move to a
+    /// bucket with room.
     #[inline(always)]
     fn search(self, table: ViewMut<'_>, spot: Spot) -> Attempt {
-        let mut listed = SmallVec::<[u32; 512]>::new();
-        listed.push(spot.first);
-        listed.push(spot.second);
-        let (mut parent, mut slot) = (0, 0);
-        for _ in 0..self.max_swaps {
-            let refuge = self.refuge_from(table.read(), listed[parent], slot);
-            if self.layout.free_slots(table.read(), refuge) > 0 {
-                return self.shift(table, &listed, (parent, slot), refuge, spot.fingerprint);
+        let size = self.bucket_size as u8;
+        let mut listed = SmallVec::<[Lead; 256]>::new();
+        listed.push(Lead { bucket: spot.first, from: None, slots: (0, size) });
+        listed.push(Lead { bucket: spot.second, from: None, slots: (0, size) });
+        let mut allowance = self.max_swaps;
+        for position in 0.. {
+            let Lead { bucket, slots: (start, end), .. } = listed[position as usize];
+            for slot in start..end {
+                let resident = self.layout.resident(table.read(), bucket, slot.into());
+                // A key seen from another window than its own can also slide within its own, to
+                // the slots of it that this one lacks.
+                let slide = match resident.bucket.wrapping_sub(bucket) as i8 {
+                    right @ 1.. if end == size => Some((resident.bucket, (size - right as u8, size))),
+                    left @ ..=-1 if start == 0 => Some((resident.bucket, (0, left.unsigned_abs()))),
+                    _ => None,
+                };
+                for (bucket, slots) in [Some((self.refuge(resident), (0, size))), slide].into_iter().flatten() {
+                    if allowance == 0 {
+                        return Attempt { accepted: false, swaps: 0 };
+                    }
+                    allowance -= 1;
+                    if self.layout.free_slots(table.read(), bucket) > 0 {
+                        return self.shift(table, &listed, (position, slot), bucket, spot.fingerprint);
+                    }
+                    listed.push(Lead { bucket, from: Some((position, slot)), slots });
+                }
             }
-            listed.push(refuge);
-            (parent, slot) = if slot + 1 == self.bucket_size { (parent + 1, 0) } else { (parent, slot + 1) };
         }
-        Attempt { accepted: false, swaps: 0 }
+        unreachable!("each listed bucket lists another, until the allowance is spent")
     }
 
     /// Moves each key of the chain that ends at `last` one step on, from the far end back. The
     /// chain is a shortest one, so it passes no slot twice.
     #[inline(always)]
-    fn shift(
-        self,
-        mut table: ViewMut<'_>,
-        listed: &[u32],
-        last: (usize, u32),
-        refuge: u32,
-        fingerprint: u32,
-    ) -> Attempt {
-        let resident = |table: View<'_>, (position, slot): (usize, u32)| {
-            self.layout.resident(table, listed[position], slot).fingerprint
+    fn shift(self, mut table: ViewMut<'_>, listed: &[Lead], last: (u32, u8), refuge: u32, fingerprint: u32) -> Attempt {
+        let resident = |table: View<'_>, (position, slot): (u32, u8)| {
+            self.layout.resident(table, listed[position as usize].bucket, slot.into()).fingerprint
         };
         let moved = resident(table.read(), last);
         let accepted = self.layout.put(table.again(), refuge, moved);
-        let ((mut position, mut slot), mut swaps) = (last, 1);
-        while position >= 2 {
-            let child = position as u32 - 2;
-            let before = ((child / self.bucket_size) as usize, child % self.bucket_size);
-            let moved = resident(table.read(), before);
-            self.layout.swap(table.again(), listed[position], slot, moved);
-            ((position, slot), swaps) = (before, swaps + 1);
+        let (mut vacated, mut swaps) = (Some(last), 0);
+        while let Some((position, slot)) = vacated {
+            let Lead { bucket, from, .. } = listed[position as usize];
+            let moved = from.map_or(fingerprint, |from| resident(table.read(), from));
+            self.layout.swap(table.again(), bucket, slot.into(), moved);
+            (vacated, swaps) = (from, swaps + 1);
         }
-        self.layout.swap(table, listed[position], slot, fingerprint);
         Attempt { accepted, swaps }
     }
+}
+
+/// A full bucket that a search has reached.
+#[derive(Clone, Copy)]
+struct Lead {
+    bucket: u32,
+    /// The listed bucket, and its slot, whose key could move here.
+    from: Option<(u32, u8)>,
+    /// The range of its slots that are new to the search.
+    slots: (u8, u8),
 }

@@ -53,8 +53,9 @@ impl<'a> Arrangement<'a> {
             along.extend(open.iter().rev().max_by_key(values).filter(|name| values(name) > 1).map(|&name| (kind, name)));
         }
         let mut arrangement = Self { observations, along, x, series, panels, manifest };
-        for name in open {
-            if arrangement.varies(name) {
+        for name in open.into_iter().sorted_by_key(|&name| name == "probes") {
+            // The number of probes changes only the intervals, so it labels nothing that it need not.
+            if if name == "probes" { arrangement.splits_a_line(name) } else { arrangement.varies(name) } {
                 arrangement.series.push(name);
                 if name != "filter" && arrangement.keys(&arrangement.series).len() > COMFORTABLE_SERIES {
                     arrangement.panels.extend(arrangement.series.pop());
@@ -88,6 +89,11 @@ impl<'a> Arrangement<'a> {
         !cases.iter().filter_map(|(_, value)| *value).all_equal() || cases.iter().tuple_windows().any(|(a, b)| a.0 == b.0)
     }
 
+    fn splits_a_line(&self, name: &'a str) -> bool {
+        let placed = [&self.series[..], &self.panels].concat();
+        self.keys(&[&placed[..], &[name]].concat()).len() > self.keys(&placed).len()
+    }
+
     fn describe(&self, names: &[&str], key: &Key<'_>) -> Vec<String> {
         let describe = |(&name, value): (&&str, &Option<&Value>)| {
             let value = self.manifest.unit(name).value((*value)?);
@@ -100,7 +106,7 @@ impl<'a> Arrangement<'a> {
     fn caption(&self) -> String {
         let names = self.observations[0].configuration.settings.names().iter().map(String::as_str);
         let names = names.filter(|name| !self.series.contains(name) && !self.panels.contains(name)).collect_vec();
-        let only_value = |name: &&str| self.observations.iter().find_map(|each| self.value(each, name));
+        let only_value = |name: &&str| self.observations.iter().filter_map(|each| self.value(each, name)).all_equal_value().ok();
         let fixed = self.describe(&names, &names.iter().map(only_value).collect());
         let trials = match self.observations.iter().map(|each| each.configuration.trials.len()).max() {
             Some(1) => "One trial a point, so an interval holds for that build only".into(),

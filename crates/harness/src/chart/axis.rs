@@ -165,8 +165,11 @@ impl Axis {
                 let decades = decades.clone().filter(|decade| decade % every == 0);
                 decades.cartesian_product(multiples).map(|(decade, multiple)| multiple * 10_f64.powi(decade)).collect()
             };
-            if high < 500.0 * low {
+            if high < 300.0 * low {
                 candidates.push(multiples(&[1.0, 2.0, 5.0], 1));
+            }
+            if high < 5000.0 * low {
+                candidates.push(multiples(&[1.0, 3.0], 1));
             }
             candidates.extend([1, 2, 3, 5, 10, 50].map(|every| multiples(&[1.0], every)));
         } else {

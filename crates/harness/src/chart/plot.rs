@@ -67,8 +67,10 @@ impl Plot<'_, '_> {
         for line in &panel.lines {
             let style = self.figure.series[line.series].style;
             let every = if self.figure.kind == Kind::Line { line.points.len().div_ceil(MOST_MARKERS) } else { 1 };
-            for point in line.points.iter().rev().step_by(every.max(1)) {
-                self.mark(point, self.berth(panel, line, point), line.points.len() == 1, style)?;
+            let is_joined = |i: usize| line.points.get(i).is_some_and(|point| self.figure.y.fraction(point.y.value).is_some());
+            for (i, point) in line.points.iter().enumerate().rev().step_by(every.max(1)) {
+                let is_alone = !is_joined(i.wrapping_sub(1)) && !is_joined(i + 1);
+                self.mark(point, self.berth(panel, line, point), is_alone, style)?;
             }
         }
         let crossings = panel.crossings.iter().filter_map(|&(x, y)| self.figure.x.fraction(x).zip(self.figure.y.fraction(y)));

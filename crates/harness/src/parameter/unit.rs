@@ -44,7 +44,7 @@ impl Unit {
     pub fn exact(self, number: f64) -> String {
         match self {
             _ if number != 0.0 && number.abs() < 1e-6 => format!("{:e}", rounded(number, 6)),
-            Self::Share => format!("{}%", rounded(100.0 * number, 6)),
+            Self::Share => format!("{}%", rounded(100.0 * number, 5)),
             Self::Count if number >= 1000.0 && rounded(number, 4) == number && number % 100.0 == 0.0 => {
                 let (scale, suffix) = si_prefix(number);
                 format!("{}{suffix}", rounded(number / scale, 4))

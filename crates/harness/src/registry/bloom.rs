@@ -11,7 +11,7 @@ fn hashes() -> Parameter {
 
 pub fn classic() -> Family {
     Family::new("bloom", "k bits anywhere in m", |request| {
-        let shape = shape!(Bloom::builder(), request, bits, hashes);
+        let shape = shape!(Bloom::builder(), request, count bits, count hashes);
         Ok(Design::from_shape(shape).built("bits", shape.bits()).built("hashes", shape.hashes()))
     })
     .with([Parameter::count("bits", "bits in the table", 1..=MAX_BITS).replaces("fp_target"), hashes()])
@@ -19,14 +19,14 @@ pub fn classic() -> Family {
 
 pub fn split_block() -> Family {
     Family::new("split-block", "Parquet's layout: one bit in each of 8 words of a block", |request| {
-        let shape = shape!(SplitBlock::builder(), request);
+        let shape = request.size(SplitBlock::builder()).shape()?;
         Ok(Design::from_shape(shape).built("bits", shape.bits()).built("hashes", 8_u32))
     })
 }
 
 pub fn blocked() -> Family {
     Family::new("blocked", "k bits in one word (64) or one cache line (512)", |request| {
-        let shape = shape!(Blocked::builder(), request, block_bits, hashes);
+        let shape = shape!(Blocked::builder(), request, count block_bits, count hashes);
         Ok(Design::from_shape(shape).built("bits", shape.bits()).built("hashes", shape.hashes()))
     })
     .with([Parameter::count("block_bits", "bits in a block", 64..=512).default(512), hashes()])
@@ -34,7 +34,7 @@ pub fn blocked() -> Family {
 
 pub fn counting() -> Family {
     Family::new("counting", "Bloom with saturating counters; can remove", |request| {
-        let shape = shape!(Counting::builder(), request, counter_bits, hashes);
+        let shape = shape!(Counting::builder(), request, count counter_bits, count hashes);
         Ok(Design::from_shape(shape).built("counters", shape.counters()).built("hashes", shape.hashes()).removes())
     })
     .with([Parameter::count("counter_bits", "bits in a counter", 2..=16).default(4), hashes()])

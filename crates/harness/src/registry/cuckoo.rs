@@ -16,7 +16,8 @@ macro_rules! design {
                 _ => Eviction::RandomWalk,
             };
             let builder = $filter::builder().eviction(eviction);
-            let shape = shape!(builder, request, bucket_size, fingerprint_bits, max_swaps, slots; design_load);
+            let shape = shape!(builder, request,
+                count bucket_size, count fingerprint_bits, count max_swaps, count slots, number design_load);
             Ok(Design::from_shape(shape)
                 .built("capacity", shape.capacity())
                 .built("buckets", shape.buckets())

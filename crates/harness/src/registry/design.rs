@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::subject::{Abilities, Erased, Subject};
-use crate::filters::{Insert, Remove, Shape};
+use crate::filters::{Builder, Insert, Remove, Shape, Sizing};
 use crate::parameter::Settings;
 
 /// Why a filter cannot be sized or built as asked. Any error, or a string, converts into it.
@@ -27,6 +27,18 @@ impl Request<'_> {
     /// If `bits_budget`, or another parameter that replaces it, was given in its place.
     pub fn fp_target(&self) -> Result<f64, Refusal> {
         self.number("fp_target").ok_or_else(|| "it can be sized only by fp_target".into())
+    }
+
+    /// Gives one of the library's builders the capacity, and the target or the budget.
+    pub fn size<S: Sizing>(&self, mut builder: Builder<S>) -> Builder<S> {
+        if let Ok(capacity) = self.capacity() {
+            builder = builder.capacity(capacity);
+        }
+        match (self.fp_target(), self.number("bits_budget")) {
+            (Ok(target), _) => builder.fp_target(target),
+            (_, Some(budget)) => builder.bits_budget(budget),
+            _ => builder,
+        }
     }
 
     /// The value of a parameter that takes whole numbers, if it has one that fits a `T`.

@@ -3,15 +3,11 @@
 /// The shape that a library builder derives from the request's sizing, and from each named
 /// parameter through the builder's method of the same name.
 macro_rules! shape {
-    (@set $builder:ident, $request:ident.$read:ident $(, $name:ident)*) => {$(
-        if let Some(value) = $request.$read(stringify!($name)) {
-            $builder = $builder.$name(value);
-        }
-    )*};
-    ($builder:expr, $request:ident $(, $count:ident)* $(; $number:ident)?) => {{
-        let mut builder = $builder;
-        shape!(@set builder, $request.count, capacity $(, $count)*);
-        shape!(@set builder, $request.number, fp_target, bits_budget $(, $number)?);
+    ($builder:expr, $request:ident, $($read:ident $name:ident),+) => {{
+        let mut builder = $request.size($builder);
+        $(if let Some(value) = $request.$read(stringify!($name)) {
+            builder = builder.$name(value);
+        })+
         builder.shape()?
     }};
 }

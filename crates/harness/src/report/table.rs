@@ -4,7 +4,7 @@ use std::fmt;
 
 use itertools::Itertools;
 
-use crate::parameter::{Measure, Unit};
+use crate::parameter::Measure;
 use crate::summary::{Metric, Row, Summary, metrics};
 
 const MAX_ROWS: usize = 200;
@@ -21,7 +21,7 @@ pub struct Table {
 /// The metrics that a measure's table shows, if any row has them. Others appear with a reference.
 fn shown(measure: Measure) -> &'static [&'static str] {
     match measure {
-        Measure::Accuracy => &["fp_rate", "false_negatives", "insert_failure_rate", "marginal_failure_rate", "load_factor", "bits_per_key"],
+        Measure::Accuracy => &["fp_rate", "false_negatives", "insert_failure_rate", "load_factor", "bits_per_key"],
         Measure::Fill => &["load_factor", "bits_per_key", "fp_rate", "false_negatives", "swaps_per_insert"],
         Measure::Speed => &["insert_throughput", "lookup_throughput", "remove_throughput", "insert_failure_rate", "bits_per_key"],
         Measure::Churn => &["fp_rate", "false_negatives", "insert_failure_rate", "load_factor", "swaps_per_insert", "swaps_p99", "swaps_worst"],
@@ -63,7 +63,8 @@ fn table(summary: &Summary<'_>, measure: Measure) -> Option<Table> {
     let mut columns: Vec<(String, &Metric, Cell)> = Vec::new();
     for metric in metrics::ALL.iter().filter(is_telling).sorted_by_key(rank) {
         let has = |read: fn(&Row<'_>) -> Option<f64>| all.iter().any(|row| row.metric.name == metric.name && read(row).is_some());
-        columns.push((metric.name.into(), metric, measured));
+        let is_main = columns.is_empty() || metric.is_throughput();
+        columns.push((metric.name.into(), metric, if is_main { measured } else { |row| beside(row, Some(row.estimate.value)) }));
         if has(|row| row.estimate.predicted) {
             columns.push(("predicted".into(), metric, |row| beside(row, row.estimate.predicted)));
         }
@@ -96,20 +97,23 @@ fn digits(metric: &Metric) -> usize {
 
 /// The value with its 95% interval, unless that is too narrow to show.
 fn measured(row: &Row<'_>) -> String {
-    let (value, write) = (row.estimate.value, |number| row.metric.unit.approximate(number, digits(row.metric)));
-    match row.estimate.interval {
-        Some((_, high)) if value == 0.0 && row.metric.name == "fp_rate" => format!("< {}", write(high)),
-        Some((low, high)) if value > 0.0 && write(low) != write(high) => {
-            let ends = [low, high].map(write);
-            let [low, high] = if row.metric.unit == Unit::Share { ends.map(|end| end.replace('%', "")) } else { ends };
-            format!("{} [{low}, {high}]", write(value))
-        }
-        _ => write(value),
-    }
+    let value = row.estimate.value;
+    let ends = row.estimate.interval.filter(|_| value > 0.0).map(|(low, high)| [low, high].map(|end| beside(row, Some(end))));
+    let spread = match (row.estimate.interval, ends) {
+        (Some((_, high)), _) if row.metric.is_throughput() => format!(" ±{:.0}%", (100.0 * (high / value - 1.0)).ceil()),
+        (_, Some([low, high])) if low != high => format!(" [{low}, {high}]").replace('%', ""),
+        _ => String::new(),
+    };
+    beside(row, Some(value)) + &spread
 }
 
+/// A number in the row's unit. A rate with no hits is its upper bound.
 fn beside(row: &Row<'_>, number: Option<f64>) -> String {
-    number.map(|number| row.metric.unit.approximate(number, digits(row.metric))).unwrap_or_default()
+    let write = |number| row.metric.unit.approximate(number, digits(row.metric));
+    match (number, row.estimate.interval) {
+        (Some(0.0), Some((_, high))) if row.metric.name == "fp_rate" => format!("< {}", write(high)),
+        _ => number.map(write).unwrap_or_default(),
+    }
 }
 
 /// What is wrong or weak in a line, or else that its rate agrees with the model.
@@ -130,7 +134,7 @@ fn verdict(line: &[&Row<'_>]) -> String {
 impl fmt::Display for Table {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         // Long names take two lines, which keeps their columns narrow.
-        let header = self.header.iter().map(|name| if name.len() > 9 { name.replacen('_', "_\n", 1) } else { name.clone() });
+        let header = self.header.iter().map(|name| if name.len() > 9 { name.replace('_', "_\n").replace("per_\n", "per_") } else { name.clone() });
         writeln!(f, "{}\n", textwrap::fill(&self.heading, 100))?;
         writeln!(f, "{}", super::aligned(&header.collect_vec(), self.rows.iter().cloned()))?;
         if self.left_out > 0 { writeln!(f, "... and {} more in summary.csv", self.left_out) } else { Ok(()) }

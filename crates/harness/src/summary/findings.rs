@@ -65,9 +65,9 @@ pub fn findings(summary: &Summary<'_>) -> Vec<Finding> {
          fault, or the model does not cover the case; `filterbench check` tests the filter.",
     );
     verdicts(
-        |row| row.meets_target,
-        "Rates that meet their fp_target",
-        "Rates above their fp_target: {}. An explicit shape, or more keys than the capacity, can cause that.",
+        |row| row.meets_target.filter(|_| row.configuration.settings.number("occupancy") <= Some(1.0)),
+        "Rates that meet their fp_target, within capacity",
+        "Rates above their fp_target, within capacity: {}. An explicit shape is used even if it misses the target.",
     );
     verdicts(
         |row| row.agrees_with_reference,
