@@ -35,7 +35,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     }
     for slots in 2..=4 {
         let builder = Windowed::builder().bucket_size(slots).fp_target(0.9);
-        report(&format!("windowed {slots}"), effort, |keys| builder.clone().capacity(keys).shape())?;
+        report(&format!("windowed {slots}"), effort, |keys| {
+            builder.clone().capacity(keys).shape()
+        })?;
     }
     Ok(())
 }

@@ -49,7 +49,11 @@ pub struct Builder<S: Sizing> {
 
 impl<S: Sizing> Default for Builder<S> {
     fn default() -> Self {
-        Self { request: Request { capacity: None, goal: None }, seed: 0, options: Default::default() }
+        Self {
+            request: Request { capacity: None, goal: None },
+            seed: 0,
+            options: Default::default(),
+        }
     }
 }
 

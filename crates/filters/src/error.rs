@@ -36,6 +36,16 @@ pub enum Error {
         /// The bits per key of the smallest shape.
         needed: f64,
     },
+    /// The shape that was asked for is beyond the [limits](crate::limits).
+    #[error("capacity {capacity} needs a larger table than the limit of {limit} {unit}")]
+    TooLarge {
+        /// The keys asked for.
+        capacity: u64,
+        /// The size of the largest table.
+        limit: u64,
+        /// What `limit` counts.
+        unit: &'static str,
+    },
     /// The system refused the table's memory.
     #[error("cannot allocate a table of {bytes} bytes")]
     OutOfMemory {

@@ -59,12 +59,19 @@ pub trait Insert: Filter {
     /// # Errors
     /// [`Rejected`] lists the keys that found no room.
     fn insert_batch<K: Key>(&mut self, keys: &[K]) -> Result<(), Rejected> {
-        Rejected::unless_empty((0..keys.len()).filter(|&i| self.insert(&keys[i]).is_err()).collect())
+        Rejected::unless_empty(
+            (0..keys.len()).filter(|&i| self.insert(&keys[i]).is_err()).collect(),
+        )
     }
 
     /// Does what calling [`insert`](Self::insert) on each key in turn would, and appends to
     /// `attempts` what became of each key that it tried.
-    fn insert_in_order<K: Key>(&mut self, keys: &[K], on_full: OnFull, attempts: &mut Vec<Attempt>) {
+    fn insert_in_order<K: Key>(
+        &mut self,
+        keys: &[K],
+        on_full: OnFull,
+        attempts: &mut Vec<Attempt>,
+    ) {
         for key in keys {
             let accepted = self.insert(key).is_ok();
             attempts.push(Attempt { accepted, swaps: 0 });

@@ -41,7 +41,11 @@ impl VectorLevel {
         let found = levels.iter().find(|level| level.name().eq_ignore_ascii_case(&wanted));
         found.copied().ok_or_else(|| {
             let names: Vec<_> = levels.iter().map(|level| level.name()).collect();
-            Error::out_of_range(VARIABLE, wanted, format!("one of {} on this CPU", names.join(", ")))
+            Error::out_of_range(
+                VARIABLE,
+                wanted,
+                format!("one of {} on this CPU", names.join(", ")),
+            )
         })
     }
 

@@ -46,7 +46,9 @@ impl Failure {
         let known: Vec<_> = known.into_iter().collect();
         let likeness = |name: &str| strsim::jaro_winkler(&unknown.to_lowercase(), name);
         match known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
-            Some(nearest) if likeness(nearest) > 0.75 => self.help(format!("did you mean `{nearest}`?")),
+            Some(nearest) if likeness(nearest) > 0.75 => {
+                self.help(format!("did you mean `{nearest}`?"))
+            }
             _ => self.help(format!("choose from {}", known.join(", "))),
         }
     }

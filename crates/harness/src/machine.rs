@@ -36,7 +36,12 @@ impl Machine {
             cores: cores(),
             caches: (0..8).filter_map(data_cache).collect(),
             vector_level: VectorLevel::current().name().into(),
-            huge_pages: setting.unwrap_or_default().split(['[', ']']).nth(1).unwrap_or("unavailable").into(),
+            huge_pages: setting
+                .unwrap_or_default()
+                .split(['[', ']'])
+                .nth(1)
+                .unwrap_or("unavailable")
+                .into(),
             os: std::env::consts::OS.into(),
             architecture: std::env::consts::ARCH.into(),
         }
@@ -44,7 +49,9 @@ impl Machine {
 }
 
 fn data_cache(index: u32) -> Option<Cache> {
-    let read = |name| fs::read_to_string(format!("/sys/devices/system/cpu/cpu0/cache/index{index}/{name}")).ok();
+    let read = |name| {
+        fs::read_to_string(format!("/sys/devices/system/cpu/cpu0/cache/index{index}/{name}")).ok()
+    };
     let kibibytes: u64 = read("size")?.trim().strip_suffix('K')?.parse().ok()?;
     let cache = Cache { level: read("level")?.trim().parse().ok()?, bytes: kibibytes << 10 };
     (read("type")?.trim() != "Instruction").then_some(cache)
@@ -58,7 +65,8 @@ pub fn cores() -> usize {
 pub fn available_memory() -> u64 {
     let Ok(mut system) = System::new() else { return u64::MAX };
     system.refresh_memory();
-    let in_container = system.cgroup_limits().map(|limits| limits.total_memory.saturating_sub(limits.rss));
+    let in_container =
+        system.cgroup_limits().map(|limits| limits.total_memory.saturating_sub(limits.rss));
     system.available_memory().min(in_container.unwrap_or(u64::MAX))
 }
 

@@ -36,21 +36,33 @@ adapt!(fastbloom::BloomFilter, as_slice);
 adapt!(sbbf_rs_safe::Filter, as_bytes);
 
 pub fn fastbloom() -> Family {
-    Family::new("fastbloom", "the fastbloom crate, with the bits and probes of `bloom`", |request| {
-        let shape = request.size(Bloom::builder()).shape()?;
-        let design = Design::new(shape.memory_bytes(), move |seed| {
-            let filter = fastbloom::BloomFilter::with_num_bits(shape.bits() as usize).seed(&0).hashes(shape.hashes());
-            Ok(Peer(filter, Fold::new(seed)))
-        });
-        Ok(design.built("bits", shape.bits()).built("hashes", shape.hashes()))
-    })
+    Family::new(
+        "fastbloom",
+        "the fastbloom crate, with the bits and probes of `bloom`",
+        |request| {
+            let shape = request.size(Bloom::builder()).shape()?;
+            let design = Design::new(shape.memory_bytes(), move |seed| {
+                let filter = fastbloom::BloomFilter::with_num_bits(shape.bits() as usize)
+                    .seed(&0)
+                    .hashes(shape.hashes());
+                Ok(Peer(filter, Fold::new(seed)))
+            });
+            Ok(design.built("bits", shape.bits()).built("hashes", shape.hashes()))
+        },
+    )
 }
 
 pub fn sbbf() -> Family {
-    Family::new("sbbf-rs-safe", "the sbbf-rs-safe crate, with the blocks of `split-block`", |request| {
-        let shape = request.size(SplitBlock::builder()).shape()?;
-        // It takes whole bits per key, so it is told of one-bit keys.
-        let build = move |seed| Ok(Peer(sbbf_rs_safe::Filter::new(1, shape.bits() as usize), Fold::new(seed)));
-        Ok(Design::new(shape.memory_bytes(), build).built("bits", shape.bits()))
-    })
+    Family::new(
+        "sbbf-rs-safe",
+        "the sbbf-rs-safe crate, with the blocks of `split-block`",
+        |request| {
+            let shape = request.size(SplitBlock::builder()).shape()?;
+            // It takes whole bits per key, so it is told of one-bit keys.
+            let build = move |seed| {
+                Ok(Peer(sbbf_rs_safe::Filter::new(1, shape.bits() as usize), Fold::new(seed)))
+            };
+            Ok(Design::new(shape.memory_bytes(), build).built("bits", shape.bits()))
+        },
+    )
 }

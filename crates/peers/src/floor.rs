@@ -45,7 +45,11 @@ impl Filter for Floor {
 
     fn contains_batch<K: Key>(&self, keys: &[K], found: &mut [bool]) {
         let table = &self.map[..];
-        let ahead = if self.memory_bytes() as usize > NEAR_BYTES { keys.get(AHEAD..).unwrap_or_default() } else { &[] };
+        let ahead = if self.memory_bytes() as usize > NEAR_BYTES {
+            keys.get(AHEAD..).unwrap_or_default()
+        } else {
+            &[]
+        };
         for ((key, ahead), found) in keys.iter().zip(ahead).zip(&mut *found) {
             prefetch(table.as_ptr().wrapping_add(self.offset(ahead)));
             *found = table[self.offset(key)] != 0;
@@ -79,12 +83,17 @@ impl Insert for Floor {
 }
 
 pub fn floor() -> Family {
-    Family::new("floor", "one random cache line read per u64 key, from a table of bits_budget", |request| {
-        let bits_per_key = request.number("bits_budget").ok_or("it can be sized only by bits_budget")?;
-        if request.word("keys") != "u64" {
-            return Err("it needs keys that are random integers".into());
-        }
-        let bytes = (bits_per_key * request.capacity()? as f64 / 8.0).ceil() as u64;
-        Ok(Design::new(bytes, move |_| Ok(Floor::new(bytes as usize)?)))
-    })
+    Family::new(
+        "floor",
+        "one random cache line read per u64 key, from a table of bits_budget",
+        |request| {
+            let bits_per_key =
+                request.number("bits_budget").ok_or("it can be sized only by bits_budget")?;
+            if request.word("keys") != "u64" {
+                return Err("it needs keys that are random integers".into());
+            }
+            let bytes = (bits_per_key * request.capacity()? as f64 / 8.0).ceil() as u64;
+            Ok(Design::new(bytes, move |_| Ok(Floor::new(bytes as usize)?)))
+        },
+    )
 }

@@ -34,14 +34,24 @@ impl Insert for Peer {
 }
 
 pub fn xorf() -> Family {
-    Family::new("xorf", "the xorf crate's binary fuse filter: always 8 bits, built once", |request| {
-        let capacity = request.capacity()?;
-        // While it is built, it needs about 32 bytes a key.
-        let design = Design::new(32 * capacity, move |seed| {
-            Ok(Peer { fold: Fold::new(seed), collected: Vec::with_capacity(capacity as usize), filter: None })
-        });
-        // If construction fails, the filter holds nothing, and the run reports the lost keys.
-        let finish = |peer: &mut Peer| peer.filter = BinaryFuse8::try_from(&std::mem::take(&mut peer.collected)).ok();
-        Ok(design.model(|_| 1.0 / 256.0).finished_by(finish))
-    })
+    Family::new(
+        "xorf",
+        "the xorf crate's binary fuse filter: always 8 bits, built once",
+        |request| {
+            let capacity = request.capacity()?;
+            // While it is built, it needs about 32 bytes a key.
+            let design = Design::new(32 * capacity, move |seed| {
+                Ok(Peer {
+                    fold: Fold::new(seed),
+                    collected: Vec::with_capacity(capacity as usize),
+                    filter: None,
+                })
+            });
+            // If construction fails, the filter holds nothing, and the run reports the lost keys.
+            let finish = |peer: &mut Peer| {
+                peer.filter = BinaryFuse8::try_from(&std::mem::take(&mut peer.collected)).ok()
+            };
+            Ok(design.model(|_| 1.0 / 256.0).finished_by(finish))
+        },
+    )
 }

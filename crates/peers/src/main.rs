@@ -33,6 +33,13 @@ impl Fold {
 }
 
 fn main() -> std::process::ExitCode {
-    let peers = [bloom::fastbloom(), bloom::sbbf(), removing::cuckoofilter(), removing::qfilter(), fuse::xorf(), floor::floor()];
+    let peers = [
+        bloom::fastbloom(),
+        bloom::sbbf(),
+        removing::cuckoofilter(),
+        removing::qfilter(),
+        fuse::xorf(),
+        floor::floor(),
+    ];
     filterbench::main(peers.into_iter().fold(Registry::built_in(), Registry::with))
 }

@@ -137,13 +137,20 @@ fn design<F: Slotted + Send + Sync + 'static>(
         Some(_) => return Err("slots must be a power of two".into()),
         None => ((request.capacity()? as f64 / load) as u64).max(64).next_power_of_two(),
     };
-    let design = Design::new(slots * slot_bits / 8, move |seed| Ok(Peer { filter: build(slots)?, fold: Fold::new(seed), slots }));
-    Ok(design.built("slots", slots).built("capacity", (slots as f64 * load).round() as u64).removes())
+    let design = Design::new(slots * slot_bits / 8, move |seed| {
+        Ok(Peer { filter: build(slots)?, fold: Fold::new(seed), slots })
+    });
+    Ok(design
+        .built("slots", slots)
+        .built("capacity", (slots as f64 * load).round() as u64)
+        .removes())
 }
 
 pub fn cuckoofilter() -> Family {
     Family::new("cuckoofilter", "the cuckoofilter crate: always 4 slots of 8 bits", |request| {
-        design(request, 8, |slots| Ok(cuckoofilter::CuckooFilter::<PassThrough>::with_capacity(slots as usize)))
+        design(request, 8, |slots| {
+            Ok(cuckoofilter::CuckooFilter::<PassThrough>::with_capacity(slots as usize))
+        })
     })
     .with(parameters())
 }
@@ -152,7 +159,9 @@ pub fn qfilter() -> Family {
     Family::new("qfilter", "the qfilter crate: a rank-and-select quotient filter", |request| {
         let target = request.fp_target()?;
         // It holds up to 95% of its slots, with 2.125 bits for each besides the remainder.
-        design(request, (4.0 - target.log2()) as u64, move |slots| Ok(qfilter::Filter::new(slots * 9 / 10, target)?))
+        design(request, (4.0 - target.log2()) as u64, move |slots| {
+            Ok(qfilter::Filter::new(slots * 9 / 10, target)?)
+        })
     })
     .with(parameters())
 }

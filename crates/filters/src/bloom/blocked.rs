@@ -129,6 +129,10 @@ impl Layout for BlockedShape {
 impl fmt::Display for BlockedShape {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { blocks, block_bits, hashes } = self;
-        write!(f, "blocked: m = {} bits in {blocks} blocks of {block_bits}, k = {hashes}", self.bits())
+        write!(
+            f,
+            "blocked: m = {} bits in {blocks} blocks of {block_bits}, k = {hashes}",
+            self.bits()
+        )
     }
 }

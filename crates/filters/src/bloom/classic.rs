@@ -77,7 +77,8 @@ impl Sizing for BloomShape {
         let rate = |bytes: u64, hashes, keys| {
             Self { bits: options.bits.unwrap_or(8 * bytes), hashes }.fp_rate(keys)
         };
-        let search = Search { unit_bytes: 1, max_units: MAX_BITS / 8, hashes: options.hashes, rate };
+        let search =
+            Search { unit_bytes: 1, max_units: MAX_BITS / 8, hashes: options.hashes, rate };
         if let Some(bits) = options.bits {
             within("bits", bits, 1..=MAX_BITS)?;
             return Ok(Self { bits, hashes: search.hashes_for(bits.div_ceil(8), request)? });

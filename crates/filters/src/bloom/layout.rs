@@ -32,7 +32,13 @@ pub trait Layout: Sizing + Shape<Filter = BloomFilter<Self>> + Display {
 
     fn set_chunk(self, level: VectorLevel, table: ViewMut<'_>, chunk: Chunk<'_>);
 
-    fn set_new_chunk(self, level: VectorLevel, table: ViewMut<'_>, chunk: Chunk<'_>, new: &mut [bool]);
+    fn set_new_chunk(
+        self,
+        level: VectorLevel,
+        table: ViewMut<'_>,
+        chunk: Chunk<'_>,
+        new: &mut [bool],
+    );
 
     /// The number of cells that are not zero.
     fn count_set(self, level: VectorLevel, table: &Table) -> u64 {

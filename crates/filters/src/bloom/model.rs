@@ -14,14 +14,18 @@ pub(super) fn scattered_rate(cells: u64, hashes: u32, keys: u64) -> f64 {
     let watched = cells.min(hashes.into());
     let mut coverage = Coverage::new(cells, hashes, watched, 1);
     let throws = keys.saturating_mul(hashes.into());
-    let rate = binomial_mean(throws, watched as f64 / cells as f64, |throws| coverage.after(throws));
+    let rate =
+        binomial_mean(throws, watched as f64 / cells as f64, |throws| coverage.after(throws));
     with_hash_collisions(rate, keys)
 }
 
 /// The rate of a filter whose keys each probe within one of `blocks` blocks.
 pub(super) fn blocked_rate(blocks: u64, block_bits: u64, hashes: u32, keys: u64) -> f64 {
     let mut coverage = Coverage::new(block_bits, hashes, block_bits, hashes);
-    with_hash_collisions(binomial_mean(keys, 1.0 / blocks as f64, |keys| coverage.after(keys)), keys)
+    with_hash_collisions(
+        binomial_mean(keys, 1.0 / blocks as f64, |keys| coverage.after(keys)),
+        keys,
+    )
 }
 
 /// The chance that an absent key's cells are all set, as rounds of throws land in `bins` cells.

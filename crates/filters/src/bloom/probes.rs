@@ -178,7 +178,13 @@ macro_rules! probing_layout {
             self.raise_all(table, hash);
         }
 
-        fn test_chunk(self, level: VectorLevel, table: View<'_>, chunk: Chunk<'_>, found: &mut [bool]) {
+        fn test_chunk(
+            self,
+            level: VectorLevel,
+            table: View<'_>,
+            chunk: Chunk<'_>,
+            found: &mut [bool],
+        ) {
             vectorised!(level, self.test_in_rounds(table, chunk.hashes, found));
         }
 
@@ -186,7 +192,13 @@ macro_rules! probing_layout {
             vectorised!(level, self.raise_in_rounds(table, chunk.hashes));
         }
 
-        fn set_new_chunk(self, level: VectorLevel, table: ViewMut<'_>, chunk: Chunk<'_>, new: &mut [bool]) {
+        fn set_new_chunk(
+            self,
+            level: VectorLevel,
+            table: ViewMut<'_>,
+            chunk: Chunk<'_>,
+            new: &mut [bool],
+        ) {
             vectorised!(
                 level,
                 self.each_in_order(

@@ -4,7 +4,7 @@ use crate::Error;
 use crate::builder::{Goal, Request, budget_bytes};
 use crate::error::within;
 use crate::limits::MAX_HASHES;
-use crate::probability::least;
+use crate::probability::{least, with_hash_collisions};
 
 /// The shapes that one filter can have. Its table grows in units: bytes, or blocks.
 pub(super) struct Search<Rate> {
@@ -24,6 +24,8 @@ impl<Rate: Fn(u64, u32, u64) -> f64> Search<Rate> {
         };
         self.check_hashes()?;
         let rate = |units| (self.rate)(units, self.best_hashes(units, capacity), capacity);
+        let too_large =
+            Error::TooLarge { capacity, limit: self.max_units * self.unit_bytes, unit: "bytes" };
         let units = match goal {
             Goal::FpTarget(target) => {
                 // Doubling first keeps the search away from huge tables, whose best k is slow to model.
@@ -31,19 +33,20 @@ impl<Rate: Fn(u64, u32, u64) -> f64> Search<Rate> {
                 while high < self.max_units && rate(high) > target {
                     high = (2 * high).min(self.max_units);
                 }
-                least(1, high, |units| rate(units) <= target)
-                    .ok_or_else(|| Error::TargetTooLow { target, lowest: rate(high) })?
+                let lowest = with_hash_collisions(0.0, capacity);
+                let unmet = if target <= lowest {
+                    Error::TargetTooLow { target, lowest }
+                } else {
+                    too_large
+                };
+                least(1, high, |units| rate(units) <= target).ok_or(unmet)?
             }
             Goal::BitsBudget(budget) => {
                 let needed = (8 * self.unit_bytes) as f64 / capacity as f64;
                 match budget_bytes(budget, capacity) / self.unit_bytes {
                     0 => return Err(Error::BudgetTooSmall { budget, needed }),
                     units if units <= self.max_units => units,
-                    _ => {
-                        let limit = needed * self.max_units as f64;
-                        let allowed = format!("at most {limit:.2} for this many keys");
-                        return Err(Error::out_of_range("bits_budget", budget, allowed));
-                    }
+                    _ => return Err(too_large),
                 }
             }
         };

@@ -130,7 +130,13 @@ impl Layout for SplitBlockShape {
         }));
     }
 
-    fn set_new_chunk(self, level: VectorLevel, mut table: ViewMut<'_>, chunk: Chunk<'_>, new: &mut [bool]) {
+    fn set_new_chunk(
+        self,
+        level: VectorLevel,
+        mut table: ViewMut<'_>,
+        chunk: Chunk<'_>,
+        new: &mut [bool],
+    ) {
         dispatch!(level.0, simd => self.each(&mut table.again(), |table| table.read(), chunk, #[inline(always)] |table, i, offset, hash| {
             new[i] = add_new(simd, table, offset, hash);
         }));
@@ -164,7 +170,10 @@ impl Shape for SplitBlockShape {
         const HALVES: u64 = 1 << 32;
         let in_block = |keys: u64| {
             let keys = keys as f64;
-            either(at_least_once(keys, 1.0 / 32.0).powi(8), at_least_once(keys, 1.0 / HALVES as f64))
+            either(
+                at_least_once(keys, 1.0 / 32.0).powi(8),
+                at_least_once(keys, 1.0 / HALVES as f64),
+            )
         };
         // The top halves do not divide evenly among the blocks, which matters in tables of many GiB.
         let blocks = u64::from(self.blocks);

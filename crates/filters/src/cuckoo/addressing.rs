@@ -27,7 +27,8 @@ impl Addressing {
     /// and what remains picks the fingerprint, so the two are uniform and independent.
     #[inline(always)]
     pub(super) fn locate(self, hash: u64) -> Spot {
-        let scaled = wide((hash >> 32) as u32, self.buckets) + (wide(hash as u32, self.buckets) >> 32);
+        let scaled =
+            wide((hash >> 32) as u32, self.buckets) + (wide(hash as u32, self.buckets) >> 32);
         let first = (scaled >> 32) as u32;
         let fingerprint = 1 + (wide(scaled as u32, self.fingerprints) >> 32) as u32;
         Spot { first, second: self.other_bucket(first, fingerprint), fingerprint }
@@ -77,9 +78,12 @@ mod tests {
         for shift in [0, 14, 29] {
             let mut counts = [0.0_f64; 64];
             for spot in (0..64_000).map(|key| addressing.locate(mix(key))) {
-                counts[((spot.first >> shift & 7) * 8 + (spot.fingerprint >> shift & 7)) as usize] += 1.0;
+                counts
+                    [((spot.first >> shift & 7) * 8 + (spot.fingerprint >> shift & 7)) as usize] +=
+                    1.0;
             }
-            let chi_squared: f64 = counts.iter().map(|count| (count - 1000.0).powi(2) / 1000.0).sum();
+            let chi_squared: f64 =
+                counts.iter().map(|count| (count - 1000.0).powi(2) / 1000.0).sum();
             // 63 degrees of freedom pass 114 once in 10,000 tries.
             assert!(chi_squared < 114.0, "bits {shift}: {chi_squared}");
         }

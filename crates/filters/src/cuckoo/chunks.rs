@@ -59,7 +59,13 @@ impl<L: Layout> Buckets<L> {
         self.locate_each(chunk.hashes)
     }
 
-    pub(super) fn holds_chunk(&self, level: VectorLevel, table: View<'_>, chunk: Chunk<'_>, found: &mut [bool]) {
+    pub(super) fn holds_chunk(
+        &self,
+        level: VectorLevel,
+        table: View<'_>,
+        chunk: Chunk<'_>,
+        found: &mut [bool],
+    ) {
         vectorised!(
             level,
             by_width!(self, |buckets| {
@@ -72,7 +78,12 @@ impl<L: Layout> Buckets<L> {
         );
     }
 
-    pub(super) fn take_chunk(&self, level: VectorLevel, mut table: ViewMut<'_>, chunk: Chunk<'_>) -> usize {
+    pub(super) fn take_chunk(
+        &self,
+        level: VectorLevel,
+        mut table: ViewMut<'_>,
+        chunk: Chunk<'_>,
+    ) -> usize {
         vectorised!(
             level,
             by_width!(self, |buckets| {
@@ -170,7 +181,13 @@ impl<L: Layout> Buckets<L> {
     }
 
     /// Inserts the waiting keys. Their buckets are still full, since inserts free no slot.
-    fn settle(&self, level: VectorLevel, mut table: ViewMut<'_>, waiting: &mut Waiting, rejected: &mut Vec<usize>) {
+    fn settle(
+        &self,
+        level: VectorLevel,
+        mut table: ViewMut<'_>,
+        waiting: &mut Waiting,
+        rejected: &mut Vec<usize>,
+    ) {
         for &(position, hash) in &waiting.keys[..std::mem::take(&mut waiting.len)] {
             if !self.evict(level, table.again(), hash).accepted {
                 rejected.push(position);

@@ -42,7 +42,8 @@ fn crowding_risk(rules: &Rules, bucket_size: u32, buckets: u64, keys: u64, share
     let more_than = |slots: u32| binomial_mean(keys, share, |keys| f64::from(keys > slots.into()));
     let buckets = buckets as f64;
     // Neighbouring windows share all but one slot. Doubled, to allow for runs of three.
-    let neighbours = if rules.overlapping { 2.0 * buckets * more_than(bucket_size + 1) } else { 0.0 };
+    let neighbours =
+        if rules.overlapping { 2.0 * buckets * more_than(bucket_size + 1) } else { 0.0 };
     (buckets / 2.0).powi(2) * more_than(2 * bucket_size) + neighbours
 }
 
@@ -68,7 +69,8 @@ pub(super) fn is_wide_enough<L: Layout>(shape: &CuckooShape<L>) -> bool {
     let risk = binomial_mean(fingerprints, 1.0 / offsets as f64, |sharing_an_offset| {
         let share = sharing_an_offset as f64 / (fingerprints as f64 * offsets as f64);
         // Scaled by the number of pairs, to lie in 0..=1.
-        crowding_risk(&rules, shape.bucket_size, shape.buckets(), shape.capacity, share) / pairs(offsets)
+        crowding_risk(&rules, shape.bucket_size, shape.buckets(), shape.capacity, share)
+            / pairs(offsets)
     });
     // Below 6 bits the whole table fills less far: to 0.951 with 4 bits, against 0.960.
     fingerprints >= 63 && risk * pairs(offsets) <= crowding_allowance(shape.bucket_size)

@@ -62,7 +62,8 @@ impl<L: Layout> Buckets<L> {
             state = state.wrapping_add(GOLDEN);
             (((mix(state) >> 32) * u64::from(bound)) >> 32) as u32
         };
-        let mut bucket = std::hint::select_unpredictable(random_below(2) == 0, spot.first, spot.second);
+        let mut bucket =
+            std::hint::select_unpredictable(random_below(2) == 0, spot.first, spot.second);
         let mut homeless = spot.fingerprint;
         for swaps in 1..=self.max_swaps {
             let slot = random_below(self.bucket_size);
@@ -95,17 +96,27 @@ impl<L: Layout> Buckets<L> {
                 // A key seen from another window than its own can also slide within its own, to
                 // the slots of it that this one lacks.
                 let slide = match resident.bucket.wrapping_sub(bucket) as i8 {
-                    right @ 1.. if end == size => Some((resident.bucket, (size - right as u8, size))),
+                    right @ 1.. if end == size => {
+                        Some((resident.bucket, (size - right as u8, size)))
+                    }
                     left @ ..=-1 if start == 0 => Some((resident.bucket, (0, left.unsigned_abs()))),
                     _ => None,
                 };
-                for (bucket, slots) in [Some((self.refuge(resident), (0, size))), slide].into_iter().flatten() {
+                for (bucket, slots) in
+                    [Some((self.refuge(resident), (0, size))), slide].into_iter().flatten()
+                {
                     if allowance == 0 {
                         return Attempt { accepted: false, swaps: 0 };
                     }
                     allowance -= 1;
                     if self.layout.free_slots(table.read(), bucket) > 0 {
-                        return self.shift(table, &listed, (position, slot), bucket, spot.fingerprint);
+                        return self.shift(
+                            table,
+                            &listed,
+                            (position, slot),
+                            bucket,
+                            spot.fingerprint,
+                        );
                     }
                     listed.push(Lead { bucket, from: Some((position, slot)), slots });
                 }
@@ -117,7 +128,14 @@ impl<L: Layout> Buckets<L> {
     /// Moves each key of the chain that ends at `last` one step on, from the far end back. The
     /// chain is a shortest one, so it passes no slot twice.
     #[inline(always)]
-    fn shift(self, mut table: ViewMut<'_>, listed: &[Lead], last: (u32, u8), refuge: u32, fingerprint: u32) -> Attempt {
+    fn shift(
+        self,
+        mut table: ViewMut<'_>,
+        listed: &[Lead],
+        last: (u32, u8),
+        refuge: u32,
+        fingerprint: u32,
+    ) -> Attempt {
         let resident = |table: View<'_>, (position, slot): (u32, u8)| {
             self.layout.resident(table, listed[position as usize].bucket, slot.into()).fingerprint
         };

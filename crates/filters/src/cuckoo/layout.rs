@@ -86,7 +86,13 @@ pub trait Layout: Copy + Debug + Send + Sync + 'static {
     fn resident(self, table: View<'_>, bucket: u32, slot: u32) -> Resident;
 
     /// Stores the fingerprint in a slot that is in use, and returns the key that was there.
-    fn swap(self, table: ViewMut<'_>, bucket: u32, slot: u32, fingerprint: u32) -> (Resident, Self::Undo);
+    fn swap(
+        self,
+        table: ViewMut<'_>,
+        bucket: u32,
+        slot: u32,
+        fingerprint: u32,
+    ) -> (Resident, Self::Undo);
 
     /// Reverses the latest swap that has not been reversed.
     fn undo(self, table: ViewMut<'_>, undo: Self::Undo);

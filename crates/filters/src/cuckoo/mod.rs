@@ -216,7 +216,12 @@ impl<L: Layout> Insert for CuckooFilter<L> {
         Rejected::unless_empty(rejected)
     }
 
-    fn insert_in_order<K: Key>(&mut self, keys: &[K], on_full: OnFull, attempts: &mut Vec<Attempt>) {
+    fn insert_in_order<K: Key>(
+        &mut self,
+        keys: &[K],
+        on_full: OnFull,
+        attempts: &mut Vec<Attempt>,
+    ) {
         let earlier = attempts.len();
         try_for_chunks(keys, CHUNK, self.hasher, self.level, |chunk| -> ControlFlow<()> {
             self.buckets.attempt_chunk(self.level, self.table.view_mut(), chunk, on_full, attempts)

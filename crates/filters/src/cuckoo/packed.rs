@@ -236,7 +236,13 @@ impl<const OVERLAPPING: bool> Layout for Packed<OVERLAPPING> {
     }
 
     #[inline(always)]
-    fn swap(self, mut table: ViewMut<'_>, bucket: u32, slot: u32, fingerprint: u32) -> (Resident, Self::Undo) {
+    fn swap(
+        self,
+        mut table: ViewMut<'_>,
+        bucket: u32,
+        slot: u32,
+        fingerprint: u32,
+    ) -> (Resident, Self::Undo) {
         let bit = self.slot_bit(bucket, slot);
         let old = table.read().bits_from(bit) & self.slot_mask();
         let place = if OVERLAPPING { u64::from(slot) << self.tag_bits } else { 0 };

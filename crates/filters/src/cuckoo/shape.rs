@@ -93,7 +93,11 @@ impl<L: Layout> Shape for CuckooShape<L> {
 impl<L: Layout> fmt::Display for CuckooShape<L> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { buckets, bucket_size, fingerprint_bits, .. } = self;
-        let (name, noun) = (L::RULES.name, if L::RULES.overlapping { "windows" } else { "buckets" });
-        write!(f, "{name}: {buckets} {noun} of {bucket_size} slots, {fingerprint_bits}-bit fingerprints")
+        let (name, noun) =
+            (L::RULES.name, if L::RULES.overlapping { "windows" } else { "buckets" });
+        write!(
+            f,
+            "{name}: {buckets} {noun} of {bucket_size} slots, {fingerprint_bits}-bit fingerprints"
+        )
     }
 }

@@ -112,19 +112,19 @@ fn table_size<L: Layout>(
     let default = |capacity| default_buckets(&rules, bucket_size, capacity);
     let Some(slots) = options.slots else {
         let capacity = capacity.ok_or(Error::Unclear("give a capacity or a number of slots"))?;
-        let buckets_for = |capacity: u64| match options.design_load {
+        let buckets = match options.design_load {
             // The factor keeps 1000 / (1 / 1.2) from rounding up to 1201.
-            Some(load) => rules.buckets((capacity as f64 / load * (1.0 - 1e-14)).ceil() as u64, bucket_size),
+            Some(load) => {
+                rules.buckets((capacity as f64 / load * (1.0 - 1e-14)).ceil() as u64, bucket_size)
+            }
             None => default(capacity),
         };
-        let buckets = u32::try_from(buckets_for(capacity)).map_err(|_| {
-            let limit = least(1, capacity, |keys| buckets_for(keys) > MAX_BUCKETS).unwrap_or(1) - 1;
-            let allowed = format!("at most {limit}, which fills {MAX_BUCKETS} buckets");
-            Error::out_of_range("capacity", capacity, allowed)
-        })?;
+        let too_large = Error::TooLarge { capacity, limit: MAX_BUCKETS, unit: "buckets" };
+        let buckets = u32::try_from(buckets).or(Err(too_large))?;
         return Ok((capacity, buckets));
     };
-    let buckets = rules.buckets(within("slots", slots, bucket_size.into()..=most_slots)?, bucket_size);
+    let buckets =
+        rules.buckets(within("slots", slots, bucket_size.into()..=most_slots)?, bucket_size);
     let whole = rules.slots(buckets, bucket_size);
     if whole != slots {
         let allowed = format!("a multiple of bucket_size {bucket_size}, such as {whole}");
@@ -136,7 +136,9 @@ fn table_size<L: Layout>(
         }
         (Some(capacity), None) => capacity,
         (None, Some(load)) => (slots as f64 * load).round() as u64,
-        (None, None) => least(1, slots, |keys| default(keys) > buckets).map_or(slots, |keys| keys - 1),
+        (None, None) => {
+            least(1, slots, |keys| default(keys) > buckets).map_or(slots, |keys| keys - 1)
+        }
     };
     Ok((capacity.max(1), buckets as u32))
 }

@@ -87,7 +87,8 @@ impl SortedBuckets {
         } else {
             let rests = u128::from(low) | u128::from(high) << (2 * width);
             let bits = u128::from(code) | rests << CODE_BITS;
-            let others = u128::from_le(bytemuck::cast(old)) & !(((1 << self.bucket_bits()) - 1) << shift);
+            let others =
+                u128::from_le(bytemuck::cast(old)) & !(((1 << self.bucket_bits()) - 1) << shift);
             table.store(offset, (others | bits << shift).to_le());
         }
         (offset, old)
@@ -170,7 +171,13 @@ impl Layout for SortedBuckets {
     }
 
     #[inline(always)]
-    fn swap(self, mut table: ViewMut<'_>, bucket: u32, slot: u32, fingerprint: u32) -> (Resident, Self::Undo) {
+    fn swap(
+        self,
+        mut table: ViewMut<'_>,
+        bucket: u32,
+        slot: u32,
+        fingerprint: u32,
+    ) -> (Resident, Self::Undo) {
         let mut slots = self.read(table.read(), bucket);
         let fingerprint = std::mem::replace(&mut slots[slot as usize % 4], fingerprint);
         (Resident { bucket, fingerprint }, self.write(&mut table, bucket, slots))

@@ -11,7 +11,8 @@ fn rate_holds_on_random_sequential_and_near_identical_keys() {
         hits(&filter, &keys[100_000..]) as f64 / 900_000.0
     }
     let urls: Vec<_> = (0..1_000_000).map(|n| format!("https://example.com/item/{n:07}")).collect();
-    let integers = [|n| split_mix(3, n), |n| n, |n| n << 40].map(|key: fn(u64) -> u64| Vec::from_iter((0..1_000_000).map(key)));
+    let integers = [|n| split_mix(3, n), |n| n, |n| n << 40]
+        .map(|key: fn(u64) -> u64| Vec::from_iter((0..1_000_000).map(key)));
     for_each_filter!(F in [Bloom, SplitBlock, Blocked, Counting, Cuckoo, SemiSorted, Windowed] {
         let filter = F::new(100_000, 0.01).unwrap();
         let predicted = filter.shape().fp_rate(100_000);
@@ -71,16 +72,30 @@ fn table_of_more_than_2_to_the_32_bits_is_used_whole() {
     filter.insert_batch(&keys(0..members)).unwrap();
     assert!((0..members).step_by(1000).all(|key| filter.contains(key)));
     for fifth in filter.as_bytes().chunks(1 << 27) {
-        let set = fifth.as_chunks().0.iter().map(|&word| u64::from_ne_bytes(word).count_ones()).sum::<u32>();
+        let set = fifth
+            .as_chunks()
+            .0
+            .iter()
+            .map(|&word| u64::from_ne_bytes(word).count_ones())
+            .sum::<u32>();
         assert_near(set.into(), members as f64 / 5.0, 0.01);
     }
-    assert_near(false_positives(&filter, 10_000_000) as f64 / 1e7, members as f64 / bits as f64, 0.05);
+    assert_near(
+        false_positives(&filter, 10_000_000) as f64 / 1e7,
+        members as f64 / bits as f64,
+        0.05,
+    );
 }
 
 #[test]
 fn saturated_counter_loses_no_other_key() {
     for counter_bits in [2, 4] {
-        let mut filter = Counting::builder().capacity(100).fp_target(0.1).counter_bits(counter_bits).build().unwrap();
+        let mut filter = Counting::builder()
+            .capacity(100)
+            .fp_target(0.1)
+            .counter_bits(counter_bits)
+            .build()
+            .unwrap();
         filter.insert_batch(&keys(0..100)).unwrap();
         filter.insert_batch(&["often"; 100]).unwrap();
         assert_eq!(filter.remove_batch(&["often"; 100]), 100);

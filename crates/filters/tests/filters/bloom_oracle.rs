@@ -20,7 +20,8 @@ impl<Cells: Fn(u64) -> Vec<u64>> Naive<Cells> {
 
     fn insert(&mut self, key: &KeyHash) {
         for cell in (self.cells)(key.0) {
-            self.counts[cell as usize] = (self.counts[cell as usize] + 1).min((1 << self.width) - 1);
+            self.counts[cell as usize] =
+                (self.counts[cell as usize] + 1).min((1 << self.width) - 1);
         }
     }
 
@@ -44,7 +45,11 @@ impl<Cells: Fn(u64) -> Vec<u64>> Naive<Cells> {
     }
 
     fn bytes(&self) -> Vec<u8> {
-        let bits: Vec<u8> = self.counts.iter().flat_map(|count| (0..self.width).map(move |bit| (count >> bit & 1) as u8)).collect();
+        let bits: Vec<u8> = self
+            .counts
+            .iter()
+            .flat_map(|count| (0..self.width).map(move |bit| (count >> bit & 1) as u8))
+            .collect();
         bits.chunks(8).map(|byte| byte.iter().rev().fold(0, |byte, bit| byte << 1 | bit)).collect()
     }
 }
@@ -85,7 +90,9 @@ macro_rules! compare {
 
 #[test]
 fn bloom_agrees_with_the_naive_filter() {
-    for (bits, hashes) in [(1, 1), (63, 2), (9586, 1), (9586, 7), (20_001, 9), (70_000, 64), (9_000_011, 5)] {
+    for (bits, hashes) in
+        [(1, 1), (63, 2), (9586, 1), (9586, 7), (20_001, 9), (70_000, 64), (9_000_011, 5)]
+    {
         let locate = |hash| probes(hash, hashes).map(|probe| scale(probe, bits)).collect();
         compare!(Bloom::builder().bits(bits).hashes(hashes), bits, 1, locate);
     }
@@ -95,9 +102,19 @@ fn bloom_agrees_with_the_naive_filter() {
 fn blocked_agrees_with_the_naive_filter() {
     for (capacity, hashes) in [(60, 1), (1000, 5), (1000, 11), (5000, 40), (900_000, 6)] {
         for block_bits in [64, 512] {
-            let builder = Blocked::builder().capacity(capacity).bits_budget(10.0).block_bits(block_bits).hashes(hashes);
+            let builder = Blocked::builder()
+                .capacity(capacity)
+                .bits_budget(10.0)
+                .block_bits(block_bits)
+                .hashes(hashes);
             let (bits, block_bits) = (builder.shape().unwrap().bits(), u64::from(block_bits));
-            let locate = |hash| probes(hash, hashes).map(|probe| scale(hash, bits / block_bits) * block_bits + scale(probe, block_bits)).collect();
+            let locate = |hash| {
+                probes(hash, hashes)
+                    .map(|probe| {
+                        scale(hash, bits / block_bits) * block_bits + scale(probe, block_bits)
+                    })
+                    .collect()
+            };
             compare!(builder, bits, 1, locate);
         }
     }
@@ -108,23 +125,36 @@ fn counting_agrees_with_the_naive_filter() {
     for (width, capacity) in (2..=16).map(|width| (width, 700)).chain([(4, 250_000)]) {
         let builder = Counting::builder().capacity(capacity).fp_target(0.01).counter_bits(width);
         let shape = builder.shape().unwrap();
-        let locate = |hash| probes(hash, shape.hashes()).map(|probe| scale(probe, shape.counters())).collect();
+        let locate = |hash| {
+            probes(hash, shape.hashes()).map(|probe| scale(probe, shape.counters())).collect()
+        };
         compare!(builder, shape.counters(), width, locate, |filter, naive, keys| {
             assert!(keys[..50].iter().all(|key| filter.remove(key) == naive.remove(key)));
-            assert_eq!(filter.remove_batch(&keys[600..]), keys[600..].iter().filter(|key| naive.remove(key)).count());
+            assert_eq!(
+                filter.remove_batch(&keys[600..]),
+                keys[600..].iter().filter(|key| naive.remove(key)).count()
+            );
         });
     }
 }
 
 #[test]
 fn split_block_agrees_with_parquets_specification() {
-    const SALTS: [u32; 8] = [0x47b6137b, 0x44974d91, 0x8824ad5b, 0xa2b7289d, 0x705495c7, 0x2df1424b, 0x9efc4947, 0x5c6bfb31];
+    const SALTS: [u32; 8] = [
+        0x47b6137b, 0x44974d91, 0x8824ad5b, 0xa2b7289d, 0x705495c7, 0x2df1424b, 0x9efc4947,
+        0x5c6bfb31,
+    ];
     for capacity in [26, 1000, 900_000] {
         let builder = SplitBlock::builder().capacity(capacity).bits_budget(10.0);
         let bits = builder.shape().unwrap().bits();
         let locate = |hash: u64| {
             let block = ((hash >> 32) * (bits / 256)) >> 32;
-            (0..).zip(SALTS).map(|(word, salt)| 256 * block + 32 * word + u64::from((hash as u32).wrapping_mul(salt) >> 27)).collect()
+            (0..)
+                .zip(SALTS)
+                .map(|(word, salt)| {
+                    256 * block + 32 * word + u64::from((hash as u32).wrapping_mul(salt) >> 27)
+                })
+                .collect()
         };
         compare!(builder, bits, 1, locate);
     }
@@ -133,7 +163,9 @@ fn split_block_agrees_with_parquets_specification() {
 #[test]
 #[ignore = "reads parquet-bloom-xxhash.bin from the folder in FILTERBENCH_DATA"]
 fn split_block_reproduces_a_filter_that_parquet_wrote() {
-    let folder = std::path::PathBuf::from(std::env::var_os("FILTERBENCH_DATA").expect("FILTERBENCH_DATA is set"));
+    let folder = std::path::PathBuf::from(
+        std::env::var_os("FILTERBENCH_DATA").expect("FILTERBENCH_DATA is set"),
+    );
     let file = std::fs::read(folder.join("parquet-bloom-xxhash.bin")).unwrap();
     let mut filter = SplitBlock::builder().capacity(32).bits_budget(256.0).build().unwrap();
     for word in ["hello", "parquet", "bloom", "filter"] {

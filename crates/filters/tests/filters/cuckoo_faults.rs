@@ -4,21 +4,30 @@ use filterbench_filters::OnFull;
 use filterbench_filters::prelude::*;
 use rayon::prelude::*;
 
-use crate::{answers, assert_near, assert_rate_follows_model, false_positives, for_each_filter, hits, keys};
+use crate::{
+    answers, assert_near, assert_rate_follows_model, false_positives, for_each_filter, hits, keys,
+};
 
 const EVICTIONS: [Eviction; 2] = [Eviction::RandomWalk, Eviction::BreadthFirst];
 
 /// Offers the keys, and returns those that the filter took.
 fn accepted(filter: &mut impl Insert, offered: Vec<u64>) -> Vec<u64> {
-    let rejected = filter.insert_batch(&offered).map_or_else(|rejected| rejected.positions, |()| Vec::new());
-    offered.into_iter().enumerate().filter(|(i, _)| rejected.binary_search(i).is_err()).map(|(_, key)| key).collect()
+    let rejected =
+        filter.insert_batch(&offered).map_or_else(|rejected| rejected.positions, |()| Vec::new());
+    offered
+        .into_iter()
+        .enumerate()
+        .filter(|(i, _)| rejected.binary_search(i).is_err())
+        .map(|(_, key)| key)
+        .collect()
 }
 
 #[test]
 fn no_key_vanishes_at_any_table_size() {
     for buckets in (1..=1000).chain([99_991, 262_147]) {
         for eviction in EVICTIONS {
-            let mut filter = Cuckoo::builder().slots(4 * buckets).eviction(eviction).build().unwrap();
+            let mut filter =
+                Cuckoo::builder().slots(4 * buckets).eviction(eviction).build().unwrap();
             let members = accepted(&mut filter, keys(0..buckets * 19 / 5));
             assert!(members.len() as u64 >= 3 * buckets);
             assert_eq!(hits(&filter, &members), members.len(), "{filter}");
@@ -56,7 +65,8 @@ fn one_key_fits_twice_the_bucket_size_and_then_fails_harmlessly() {
 
 #[test]
 fn fingerprints_are_uniform_and_independent_of_the_bucket() {
-    let shape = |bits, slots| Cuckoo::builder().slots(slots).fingerprint_bits(bits).shape().unwrap();
+    let shape =
+        |bits, slots| Cuckoo::builder().slots(slots).fingerprint_bits(bits).shape().unwrap();
     let mut filter = shape(8, 400_000).build(1).unwrap();
     filter.insert_batch(&keys(0..380_000)).unwrap();
     assert_near(false_positives(&filter, 4_000_000) as f64 / 4e6, 0.0294, 0.012);
@@ -64,7 +74,8 @@ fn fingerprints_are_uniform_and_independent_of_the_bucket() {
         assert_rate_follows_model(shape(bits, 40_000), 12_000, 30, 50_000);
     }
     // With 32 bits the model expects 0.02 hits. If 24 of them repeated the bucket, there would be 100,000.
-    let mut filter = Cuckoo::builder().slots(1 << 24).bucket_size(1).fingerprint_bits(32).build().unwrap();
+    let mut filter =
+        Cuckoo::builder().slots(1 << 24).bucket_size(1).fingerprint_bits(32).build().unwrap();
     filter.insert_batch(&keys(0..4_000_000)).unwrap();
     assert!(false_positives(&filter, 50_000_000) <= 2);
 }
@@ -81,11 +92,18 @@ fn table_of_more_than_2_to_the_32_bits_is_used_whole() {
 
 #[test]
 fn stated_capacity_fits_at_every_size() {
-    let capacities: Vec<u64> = (1..=2000).chain((1..=200).map(|n| 2000 + 17 * n + n * n / 8)).collect();
+    let capacities: Vec<u64> =
+        (1..=2000).chain((1..=200).map(|n| 2000 + 17 * n + n * n / 8)).collect();
     capacities.par_iter().for_each(|&capacity| {
-        let (shape, members) = (Cuckoo::builder().capacity(capacity).fp_target(0.01).shape().unwrap(), keys(0..capacity));
+        let (shape, members) = (
+            Cuckoo::builder().capacity(capacity).fp_target(0.01).shape().unwrap(),
+            keys(0..capacity),
+        );
         for seed in 0..100 {
-            assert!(shape.build(seed).unwrap().insert_batch(&members).is_ok(), "{shape}, seed {seed}");
+            assert!(
+                shape.build(seed).unwrap().insert_batch(&members).is_ok(),
+                "{shape}, seed {seed}"
+            );
         }
     });
 }
@@ -107,7 +125,8 @@ fn stated_capacity_fits_for_every_layout_and_rule() {
 
 #[test]
 fn windows_of_two_slots_fill_past_95_percent() {
-    let (mut filter, mut attempts) = (Windowed::builder().slots(1 << 18).build().unwrap(), Vec::new());
+    let (mut filter, mut attempts) =
+        (Windowed::builder().slots(1 << 18).build().unwrap(), Vec::new());
     filter.insert_in_order(&keys(0..1 << 18), OnFull::Stop, &mut attempts);
     assert!((0.95..0.965).contains(&filter.load_factor()), "{filter}");
     assert_eq!(attempts.len() as u64, filter.len() + 1);
@@ -119,5 +138,9 @@ fn semi_sorting_halves_the_rate_in_the_same_memory() {
     let mut sorted = SemiSorted::builder().slots(400_000).fingerprint_bits(13).build().unwrap();
     plain.insert_batch(&keys(0..376_000)).and(sorted.insert_batch(&keys(0..376_000))).unwrap();
     assert_eq!(plain.memory_bytes(), sorted.memory_bytes());
-    assert_near(false_positives(&sorted, 20_000_000) as f64 / false_positives(&plain, 20_000_000) as f64, 0.5, 0.04);
+    assert_near(
+        false_positives(&sorted, 20_000_000) as f64 / false_positives(&plain, 20_000_000) as f64,
+        0.5,
+        0.04,
+    );
 }

@@ -27,10 +27,13 @@ impl Naive {
     /// The fingerprint, the first bucket and the second.
     fn locate(&self, key: &KeyHash) -> (u64, u64, u64) {
         let first = scale(key.0, self.buckets);
-        let fingerprint = 1 + scale(key.0.wrapping_mul(self.buckets) >> 32 << 32, self.fingerprints);
-        let spread = u64::from((fingerprint as u32).wrapping_mul(0x9e3779b1) ^ split_mix(SEED, 1) as u32);
+        let fingerprint =
+            1 + scale(key.0.wrapping_mul(self.buckets) >> 32 << 32, self.fingerprints);
+        let spread =
+            u64::from((fingerprint as u32).wrapping_mul(0x9e3779b1) ^ split_mix(SEED, 1) as u32);
         let mixed = (spread.pow(2) >> 16) as u32;
-        let offset = scale(u64::from(mixed) << 32, self.buckets) | u64::from(self.buckets.is_multiple_of(2));
+        let offset =
+            scale(u64::from(mixed) << 32, self.buckets) | u64::from(self.buckets.is_multiple_of(2));
         (fingerprint, first, (offset + self.buckets - first) % self.buckets)
     }
 
@@ -54,36 +57,68 @@ fn hashes(count: u64) -> Vec<KeyHash> {
 macro_rules! compare {
     ($filter:ident, $slots:expr, $bucket_size:expr, $bits:expr, $place_bits:expr) => {
         for eviction in [Eviction::RandomWalk, Eviction::BreadthFirst] {
-            let builder = $filter::builder().slots($slots).bucket_size($bucket_size).fingerprint_bits($bits);
+            let builder =
+                $filter::builder().slots($slots).bucket_size($bucket_size).fingerprint_bits($bits);
             let shape = builder.max_swaps(30).eviction(eviction).shape().unwrap();
             let (keys, third) = (hashes(1800), 300);
             let mut tables = Vec::new();
             for level in VectorLevel::available() {
-                let (mut filter, mut naive) = (shape.build(SEED).unwrap(), Naive::new(shape.buckets(), $bits - $place_bits));
+                let (mut filter, mut naive) =
+                    (shape.build(SEED).unwrap(), Naive::new(shape.buckets(), $bits - $place_bits));
                 filter.set_vector_level(level);
                 for round in keys.chunks(3 * third) {
-                    let rejected = filter.insert_batch(&round[..third]).map_or_else(|rejected| rejected.positions, |()| Vec::new());
-                    let mut accepted: Vec<_> = (0..third).map(|i| rejected.binary_search(&i).is_err()).collect();
+                    let rejected = filter
+                        .insert_batch(&round[..third])
+                        .map_or_else(|rejected| rejected.positions, |()| Vec::new());
+                    let mut accepted: Vec<_> =
+                        (0..third).map(|i| rejected.binary_search(&i).is_err()).collect();
                     let mut attempts = Vec::new();
-                    filter.insert_in_order(&round[third..2 * third], OnFull::Continue, &mut attempts);
+                    filter.insert_in_order(
+                        &round[third..2 * third],
+                        OnFull::Continue,
+                        &mut attempts,
+                    );
                     accepted.extend(attempts.iter().map(|attempt| attempt.accepted));
-                    accepted.extend(round[2 * third..].iter().map(|key| filter.insert(key).is_ok()));
-                    round.iter().zip(accepted).for_each(|(key, accepted)| *naive.copies(key) += u64::from(accepted));
+                    accepted
+                        .extend(round[2 * third..].iter().map(|key| filter.insert(key).is_ok()));
+                    round
+                        .iter()
+                        .zip(accepted)
+                        .for_each(|(key, accepted)| *naive.copies(key) += u64::from(accepted));
 
                     let expected: Vec<_> = keys.iter().map(|key| *naive.copies(key) > 0).collect();
                     assert_eq!(answers(&filter, &keys), expected, "{filter} at {level}");
-                    assert!(keys.iter().map(|key| filter.contains(key)).eq(expected), "{filter} at {level}");
+                    assert!(
+                        keys.iter().map(|key| filter.contains(key)).eq(expected),
+                        "{filter} at {level}"
+                    );
 
-                    assert!(round[..100].iter().all(|key| filter.remove(key) == naive.remove(key)), "{filter} at {level}");
+                    assert!(
+                        round[..100].iter().all(|key| filter.remove(key) == naive.remove(key)),
+                        "{filter} at {level}"
+                    );
                     let leaving = &keys[200..700];
-                    assert_eq!(filter.remove_batch(leaving), leaving.iter().filter(|key| naive.remove(key)).count());
-                    assert_eq!(filter.len(), naive.copies.values().sum::<u64>(), "{filter} at {level}");
+                    assert_eq!(
+                        filter.remove_batch(leaving),
+                        leaving.iter().filter(|key| naive.remove(key)).count()
+                    );
+                    assert_eq!(
+                        filter.len(),
+                        naive.copies.values().sum::<u64>(),
+                        "{filter} at {level}"
+                    );
                 }
                 tables.push(filter.as_bytes().to_vec());
                 keys.iter().for_each(|key| while filter.remove(key) {});
-                assert!(filter.is_empty() && filter.as_bytes().iter().all(|&byte| byte == 0), "{filter} at {level}");
+                assert!(
+                    filter.is_empty() && filter.as_bytes().iter().all(|&byte| byte == 0),
+                    "{filter} at {level}"
+                );
             }
-            assert!(tables.iter().all(|table| *table == tables[0]), "{shape} differs between vector levels");
+            assert!(
+                tables.iter().all(|table| *table == tables[0]),
+                "{shape} differs between vector levels"
+            );
         }
     };
 }
@@ -120,7 +155,10 @@ fn tables_that_are_prefetched_agree_with_the_naive_filter() {
 fn without_swaps_each_rule_picks_the_bucket_that_it_names() {
     for (bucket_size, bits) in (1..=8).flat_map(|size| (2..=32).map(move |bits| (size, bits))) {
         for eviction in [Eviction::RandomWalk, Eviction::BreadthFirst] {
-            let builder = Cuckoo::builder().slots(51 * u64::from(bucket_size)).bucket_size(bucket_size).fingerprint_bits(bits);
+            let builder = Cuckoo::builder()
+                .slots(51 * u64::from(bucket_size))
+                .bucket_size(bucket_size)
+                .fingerprint_bits(bits);
             let mut filter = builder.max_swaps(0).eviction(eviction).seed(SEED).build().unwrap();
             let (naive, mut used) = (Naive::new(51, bits), [0; 51]);
             for key in hashes(500) {
@@ -141,7 +179,8 @@ fn without_swaps_each_rule_picks_the_bucket_that_it_names() {
 #[test]
 fn random_walk_batches_build_the_table_that_single_inserts_do() {
     let shape = Cuckoo::builder().slots(4000).max_swaps(50).shape().unwrap();
-    let (mut batch, mut single, keys) = (shape.build(1).unwrap(), shape.build(1).unwrap(), hashes(4200));
+    let (mut batch, mut single, keys) =
+        (shape.build(1).unwrap(), shape.build(1).unwrap(), hashes(4200));
     let rejected = batch.insert_batch(&keys).unwrap_err().positions;
     assert!((0..keys.len()).filter(|&i| single.insert(keys[i]).is_err()).eq(rejected));
     assert_eq!(batch.as_bytes(), single.as_bytes());

@@ -22,13 +22,20 @@ fn loads(mut filter: Cuckoo, limits: impl Iterator<Item = u32>, keys: &[u64]) ->
 #[test]
 fn load_agrees_with_the_simulation() {
     let lines = include_str!("../data/first-failure-load.csv").lines().skip(1);
-    let rows: Vec<Vec<f64>> = lines.map(|line| line.split(',').map(|cell| cell.parse().unwrap()).collect()).collect();
+    let rows: Vec<Vec<f64>> =
+        lines.map(|line| line.split(',').map(|cell| cell.parse().unwrap()).collect()).collect();
     assert_eq!(rows.len(), 56);
     for rows in rows.chunk_by(|a, b| a[..3] == b[..3]) {
         let (slots, bucket_size, bits) = (rows[0][0] as u64, rows[0][1] as u32, rows[0][2] as u32);
-        let shape = Cuckoo::builder().slots(slots).bucket_size(bucket_size).fingerprint_bits(bits).shape().unwrap();
+        let shape = Cuckoo::builder()
+            .slots(slots)
+            .bucket_size(bucket_size)
+            .fingerprint_bits(bits)
+            .shape()
+            .unwrap();
         let keys = keys(0..slots + 1);
-        let fill = |seed| loads(shape.build(seed).unwrap(), rows.iter().map(|row| row[3] as u32), &keys);
+        let fill =
+            |seed| loads(shape.build(seed).unwrap(), rows.iter().map(|row| row[3] as u32), &keys);
         let fills: Vec<_> = (0..FILLS).into_par_iter().map(fill).collect();
         for (i, row) in rows.iter().enumerate() {
             let mean = fills.iter().map(|loads| loads[i]).sum::<f64>() / FILLS as f64;
@@ -55,13 +62,37 @@ fn long_searches_reach_the_load_thresholds() {
         let mut attempts = Vec::new();
         filter.insert_in_order(&keys(0..slots + 1), OnFull::Stop, &mut attempts);
         let load = (attempts.len() - 1) as f64 / slots as f64;
-        assert!((load - threshold).abs() < 0.0005 + 0.04 * (1.0 - threshold), "{load} for {threshold}");
+        assert!(
+            (load - threshold).abs() < 0.0005 + 0.04 * (1.0 - threshold),
+            "{load} for {threshold}"
+        );
     }
     let (slots, search) = (840 * 200, Eviction::BreadthFirst);
-    for (size, threshold) in (1..).zip([0.5, 0.897012, 0.959154, 0.980370, 0.989551, 0.994073, 0.996488, 0.997853]) {
-        assert_reaches(Cuckoo::builder().slots(slots).bucket_size(size).max_swaps(300_000).eviction(search).build().unwrap(), slots, threshold);
+    for (size, threshold) in
+        (1..).zip([0.5, 0.897012, 0.959154, 0.980370, 0.989551, 0.994073, 0.996488, 0.997853])
+    {
+        assert_reaches(
+            Cuckoo::builder()
+                .slots(slots)
+                .bucket_size(size)
+                .max_swaps(300_000)
+                .eviction(search)
+                .build()
+                .unwrap(),
+            slots,
+            threshold,
+        );
     }
     for (size, threshold) in (2..).zip([0.964995, 0.994423, 0.998952]) {
-        assert_reaches(Windowed::builder().slots(slots).bucket_size(size).max_swaps(1_000_000).build().unwrap(), slots, threshold);
+        assert_reaches(
+            Windowed::builder()
+                .slots(slots)
+                .bucket_size(size)
+                .max_swaps(1_000_000)
+                .build()
+                .unwrap(),
+            slots,
+            threshold,
+        );
     }
 }

@@ -36,28 +36,47 @@ fn hits(filter: &impl Filter, keys: &[impl filterbench_filters::Key]) -> usize {
 /// How many of `probes` integers, none of which a test inserts, the filter takes for members.
 fn false_positives(filter: &impl Filter, probes: u64) -> usize {
     let first = 1 << 60;
-    (first..first + probes).step_by(1 << 14).map(|start| hits(filter, &keys(start..(start + (1 << 14)).min(first + probes)))).sum()
+    (first..first + probes)
+        .step_by(1 << 14)
+        .map(|start| hits(filter, &keys(start..(start + (1 << 14)).min(first + probes))))
+        .sum()
 }
 
 /// Asserts that the rate, measured on `builds` filters with `members` keys, is the model's.
 #[track_caller]
-fn assert_rate_follows_model(shape: impl Shape<Filter: Insert>, members: u64, builds: u64, probes: u64) {
+fn assert_rate_follows_model(
+    shape: impl Shape<Filter: Insert>,
+    members: u64,
+    builds: u64,
+    probes: u64,
+) {
     let excess = |seed| {
         let mut filter = shape.build(seed).unwrap();
-        let rejected = filter.insert_batch(&keys(0..members)).map_or_else(|rejected| rejected.positions.len(), |()| 0);
-        false_positives(&filter, probes) as f64 / probes as f64 - shape.fp_rate(members - rejected as u64)
+        let rejected = filter
+            .insert_batch(&keys(0..members))
+            .map_or_else(|rejected| rejected.positions.len(), |()| 0);
+        false_positives(&filter, probes) as f64 / probes as f64
+            - shape.fp_rate(members - rejected as u64)
     };
     let excesses: Vec<f64> = (0..builds).map(excess).collect();
     let mean = excesses.iter().sum::<f64>() / builds as f64;
-    let error = (excesses.iter().map(|each| (each - mean).powi(2)).sum::<f64>() / (builds * (builds - 1)) as f64).sqrt();
+    let error = (excesses.iter().map(|each| (each - mean).powi(2)).sum::<f64>()
+        / (builds * (builds - 1)) as f64)
+        .sqrt();
     let rate = shape.fp_rate(members);
-    assert!(mean.abs() <= 4.5 * error, "{mean:e} away from {rate:e}, with a standard error of {error:e}");
+    assert!(
+        mean.abs() <= 4.5 * error,
+        "{mean:e} away from {rate:e}, with a standard error of {error:e}"
+    );
     assert!(error < 0.02 * rate, "too few probes to test {rate:e}");
 }
 
 #[track_caller]
 fn assert_near(value: f64, expected: f64, relative: f64) {
-    assert!((value / expected - 1.0).abs() <= relative, "{value:e} is not within {relative} of {expected:e}");
+    assert!(
+        (value / expected - 1.0).abs() <= relative,
+        "{value:e} is not within {relative} of {expected:e}"
+    );
 }
 
 /// The `nth` output of SplitMix64 from this seed, by its published definition.
@@ -80,7 +99,11 @@ fn hashes_are_those_that_the_docs_name() {
     assert_eq!(split_mix(0, 1), 0xe220a8397b1dcdaf);
     assert_eq!(KeyHash::of("", 0), KeyHash(0x2d06800538d394c2));
     assert_eq!(KeyHash::of(42, 7), KeyHash(split_mix(42 ^ split_mix(7, 1), 0)));
-    let spellings = [KeyHash::of(b"id", 3), KeyHash::of(String::from("id"), 3), KeyHash::of(vec![b'i', b'd'], 3)];
+    let spellings = [
+        KeyHash::of(b"id", 3),
+        KeyHash::of(String::from("id"), 3),
+        KeyHash::of(vec![b'i', b'd'], 3),
+    ];
     assert_eq!(spellings, [KeyHash::of("id", 3); 3]);
 }
 

@@ -21,10 +21,15 @@ fn sizes_do_not_round_to_a_power_of_two() {
 fn bloom_gets_the_smallest_table_that_meets_its_target() {
     let shape = Bloom::builder().capacity(1000).fp_target(0.01).shape().unwrap();
     assert_eq!((shape.bits(), shape.hashes()), (9600, 7));
-    for (keys, target) in [1, 7, 1000, 123_456].into_iter().flat_map(|keys| [0.3, 0.01, 1e-9].map(|target| (keys, target))) {
+    for (keys, target) in [1, 7, 1000, 123_456]
+        .into_iter()
+        .flat_map(|keys| [0.3, 0.01, 1e-9].map(|target| (keys, target)))
+    {
         let shape = Bloom::builder().capacity(keys).fp_target(target).shape().unwrap();
         assert!(shape.fp_rate(keys) <= target);
-        let smaller = (1..=64).filter_map(|hashes| Bloom::builder().bits(shape.bits() - 8).hashes(hashes).shape().ok());
+        let smaller = (1..=64).filter_map(|hashes| {
+            Bloom::builder().bits(shape.bits() - 8).hashes(hashes).shape().ok()
+        });
         assert!(smaller.into_iter().all(|smaller| smaller.fp_rate(keys) > target), "{shape}");
     }
 }
@@ -32,20 +37,38 @@ fn bloom_gets_the_smallest_table_that_meets_its_target() {
 #[test]
 fn loose_targets_get_one_probe() {
     for target in [0.5, 0.9] {
-        assert_eq!(Bloom::builder().capacity(100_000).fp_target(target).shape().unwrap().hashes(), 1);
+        assert_eq!(
+            Bloom::builder().capacity(100_000).fp_target(target).shape().unwrap().hashes(),
+            1
+        );
     }
 }
 
 #[test]
 fn split_block_is_sized_by_its_own_model() {
     for (target, expected) in [(1e-2, 10.5), (1e-3, 16.9), (1e-4, 26.4)] {
-        assert_near(bits_per_key(SplitBlock::builder().capacity(1_000_000).fp_target(target).shape().unwrap(), 1_000_000), expected, 0.004);
+        assert_near(
+            bits_per_key(
+                SplitBlock::builder().capacity(1_000_000).fp_target(target).shape().unwrap(),
+                1_000_000,
+            ),
+            expected,
+            0.004,
+        );
     }
 }
 
 #[test]
 fn cuckoo_gets_the_narrowest_fingerprint_that_meets_its_target_and_fits() {
-    let bits = |keys, size, target| Cuckoo::builder().capacity(keys).bucket_size(size).fp_target(target).shape().unwrap().fingerprint_bits();
+    let bits = |keys, size, target| {
+        Cuckoo::builder()
+            .capacity(keys)
+            .bucket_size(size)
+            .fp_target(target)
+            .shape()
+            .unwrap()
+            .fingerprint_bits()
+    };
     assert_eq!([bits(1_000_000, 4, 1e-3), bits(1_000_000, 4, 1e-4)], [13, 17]);
     // 9 bits would meet the target, but five of so many keys would share a fingerprint and two buckets.
     assert!(bits(100_000_000, 2, 0.01) > 11);
@@ -56,7 +79,11 @@ fn cuckoo_gets_the_narrowest_fingerprint_that_meets_its_target_and_fits() {
 fn default_slots_depend_on_neither_width_nor_max_swaps() {
     let builder = Cuckoo::builder().capacity(50_000);
     let slots = builder.shape().unwrap().slots();
-    for other in [builder.clone().fingerprint_bits(2), builder.clone().max_swaps(0), builder.clone().fp_target(1e-6)] {
+    for other in [
+        builder.clone().fingerprint_bits(2),
+        builder.clone().max_swaps(0),
+        builder.clone().fp_target(1e-6),
+    ] {
         assert_eq!(other.shape().unwrap().slots(), slots);
     }
     assert!((50_000..50_008).contains(&Cuckoo::builder().slots(slots).shape().unwrap().capacity()));
@@ -75,7 +102,13 @@ fn budget_is_kept_and_spent() {
 
 #[test]
 fn explicit_shape_is_used_as_given() {
-    let shape = Cuckoo::builder().capacity(1000).fp_target(1e-9).design_load(1.0 / 1.2).fingerprint_bits(3).shape().unwrap();
+    let shape = Cuckoo::builder()
+        .capacity(1000)
+        .fp_target(1e-9)
+        .design_load(1.0 / 1.2)
+        .fingerprint_bits(3)
+        .shape()
+        .unwrap();
     assert_eq!((shape.slots(), shape.fingerprint_bits()), (1200, 3));
     let shape = Bloom::builder().capacity(1000).fp_target(1e-9).bits(9586).shape().unwrap();
     assert_eq!((shape.bits(), shape.hashes()), (9586, 7));
@@ -94,12 +127,32 @@ fn absurd_sizes_get_an_error_that_names_the_value_and_the_limit() {
         assert!(F::builder().capacity(1000).bits_budget(f64::NAN).shape().is_err());
         assert!(F::builder().shape().is_err());
     });
-    let message = |builder: filterbench_filters::Builder<filterbench_filters::cuckoo::CuckooShape<filterbench_filters::cuckoo::PlainBuckets>>| builder.shape().unwrap_err().to_string();
-    assert_eq!(message(Cuckoo::builder().slots(4 << 32)), "slots must be from 4 to 17179869180, not 17179869184");
-    assert!(message(Cuckoo::builder().capacity(1 << 36)).ends_with("which fills 4294967295 buckets, not 68719476736"));
-    assert_eq!(message(Cuckoo::builder().slots(10)), "slots must be a multiple of bucket_size 4, such as 12, not 10");
-    assert_eq!(message(Cuckoo::builder().capacity(9).fingerprint_bits(40)), "fingerprint_bits must be from 2 to 32, not 40");
-    assert_eq!(message(Cuckoo::builder().capacity(9).bucket_size(0)), "bucket_size must be from 1 to 8, not 0");
+    let message = |builder: filterbench_filters::Builder<
+        filterbench_filters::cuckoo::CuckooShape<filterbench_filters::cuckoo::PlainBuckets>,
+    >| builder.shape().unwrap_err().to_string();
+    assert_eq!(
+        message(Cuckoo::builder().slots(4 << 32)),
+        "slots must be from 4 to 17179869180, not 17179869184"
+    );
+    assert!(
+        message(Cuckoo::builder().capacity(1 << 36))
+            .ends_with("68719476736 needs a larger table than the limit of 4294967295 buckets")
+    );
+    assert_eq!(
+        message(Cuckoo::builder().slots(10)),
+        "slots must be a multiple of bucket_size 4, such as 12, not 10"
+    );
+    assert_eq!(
+        message(Cuckoo::builder().capacity(9).fingerprint_bits(40)),
+        "fingerprint_bits must be from 2 to 32, not 40"
+    );
+    assert_eq!(
+        message(Cuckoo::builder().capacity(9).bucket_size(0)),
+        "bucket_size must be from 1 to 8, not 0"
+    );
     assert!(Cuckoo::builder().capacity(9).design_load(1e-300).shape().is_err());
-    assert_eq!(Bloom::with_bits(100, 0).unwrap_err().to_string(), "hashes must be from 1 to 64, not 0");
+    assert_eq!(
+        Bloom::with_bits(100, 0).unwrap_err().to_string(),
+        "hashes must be from 1 to 64, not 0"
+    );
 }

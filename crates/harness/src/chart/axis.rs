@@ -40,11 +40,23 @@ impl Axis {
     pub fn steps<'a>(quantity: &Quantity, readings: impl Iterator<Item = &'a Reading>) -> Self {
         let values = readings.filter_map(value_of).sorted().dedup().collect_vec();
         let range = (-0.5, values.len().max(1) as f64 - 0.5);
-        Self { label: quantity.label.clone(), unit: quantity.unit, spacing: Spacing::Steps(values), range, has_bounds: false, chosen: Vec::new() }
+        Self {
+            label: quantity.label.clone(),
+            unit: quantity.unit,
+            spacing: Spacing::Steps(values),
+            range,
+            has_bounds: false,
+            chosen: Vec::new(),
+        }
     }
 
     /// An axis that holds all the readings, on the scale given or else one that suits them.
-    pub fn fit<'a>(quantity: &Quantity, readings: impl Iterator<Item = &'a Reading> + Clone, scale: Option<Scale>, from_zero: bool) -> Self {
+    pub fn fit<'a>(
+        quantity: &Quantity,
+        readings: impl Iterator<Item = &'a Reading> + Clone,
+        scale: Option<Scale>,
+        from_zero: bool,
+    ) -> Self {
         let mut estimates = Vec::new();
         for reading in readings.clone() {
             match reading {
@@ -54,7 +66,12 @@ impl Axis {
             }
         }
         let has_bounds = quantity.metric.is_some_and(|metric| metric.is_share_of_tries());
-        let values = estimates.iter().map(|estimate| estimate.value).sorted_by(f64::total_cmp).dedup().collect_vec();
+        let values = estimates
+            .iter()
+            .map(|estimate| estimate.value)
+            .sorted_by(f64::total_cmp)
+            .dedup()
+            .collect_vec();
         let positive = &values[values.partition_point(|&value| value <= 0.0)..];
         let spread = positive.last().zip(positive.first()).map_or(1.0, |(high, low)| high / low);
         let has_zero = positive.len() < values.len();
@@ -64,7 +81,12 @@ impl Axis {
                 Some(metric) if metric.name.starts_with("swaps") => spread > 30.0,
                 Some(_) => spread > 100.0 && !has_zero,
                 // A parameter whose values grow by steps that get much wider.
-                None => spread >= 8.0 && (positive.len() == 2 || positive[positive.len() - 1] - positive[positive.len() - 2] > 3.0 * (positive[1] - positive[0])),
+                None => {
+                    spread >= 8.0
+                        && (positive.len() == 2
+                            || positive[positive.len() - 1] - positive[positive.len() - 2]
+                                > 3.0 * (positive[1] - positive[0]))
+                }
             },
             |scale| scale == Scale::Log,
         );
@@ -79,18 +101,37 @@ impl Axis {
                 0.0 => (low, if is_log { high } else { 0.0 }),
                 value => (low.max(value / 10.0), high.min(value * if is_log { 10.0 } else { 2.0 })),
             });
-            [Some(estimate.value), interval.map(|(low, _)| low), interval.map(|(_, high)| high), estimate.predicted, estimate.reference]
+            [
+                Some(estimate.value),
+                interval.map(|(low, _)| low),
+                interval.map(|(_, high)| high),
+                estimate.predicted,
+                estimate.reference,
+            ]
         });
-        let extremes = extremes.flatten().filter(|&value| value > 0.0 || !is_log).map(|value| if is_log { value.log10() } else { value });
-        let (mut low, mut high) = extremes.filter(|value| value.is_finite()).minmax().into_option().unwrap_or((0.0, 1.0));
+        let extremes = extremes
+            .flatten()
+            .filter(|&value| value > 0.0 || !is_log)
+            .map(|value| if is_log { value.log10() } else { value });
+        let (mut low, mut high) =
+            extremes.filter(|value| value.is_finite()).minmax().into_option().unwrap_or((0.0, 1.0));
         let is_measured = quantity.metric.is_some();
-        let from_zero = !is_log && (from_zero || quantity.metric.is_some_and(|metric| metric.is_throughput()) || (is_measured && low < 0.25 * high));
+        let from_zero = !is_log
+            && (from_zero
+                || quantity.metric.is_some_and(|metric| metric.is_throughput())
+                || (is_measured && low < 0.25 * high));
         if from_zero {
             low = 0.0;
         }
         let least_width = match (is_log, high) {
             (true, _) => 0.3,
-            (false, 0.0) => if quantity.unit == Unit::Share { 0.02 } else { 2.0 },
+            (false, 0.0) => {
+                if quantity.unit == Unit::Share {
+                    0.02
+                } else {
+                    2.0
+                }
+            }
             (false, _) => 0.01 * high.abs(),
         };
         let margin = (0.05 * (high - low)).max((least_width - (high - low)) / 2.0);
@@ -100,7 +141,14 @@ impl Axis {
         }
         let spacing = if is_log { Spacing::Log } else { Spacing::Linear };
         let chosen = if is_measured { Vec::new() } else { values };
-        Self { label: quantity.label.clone(), unit: quantity.unit, spacing, range: (low, high), has_bounds, chosen }
+        Self {
+            label: quantity.label.clone(),
+            unit: quantity.unit,
+            spacing,
+            range: (low, high),
+            has_bounds,
+            chosen,
+        }
     }
 
     pub fn is_log(&self) -> bool {
@@ -115,9 +163,10 @@ impl Axis {
     /// The reading in the axis's own numbers: for steps, counted from 0.
     pub fn locate(&self, reading: &Reading) -> Option<Estimate> {
         match (&self.spacing, reading) {
-            (Spacing::Steps(values), _) => {
-                Some(Estimate { value: values.binary_search(&value_of(reading)?).ok()? as f64, ..Estimate::default() })
-            }
+            (Spacing::Steps(values), _) => Some(Estimate {
+                value: values.binary_search(&value_of(reading)?).ok()? as f64,
+                ..Estimate::default()
+            }),
             (_, Reading::Number(estimate)) => Some(*estimate),
             _ => None,
         }
@@ -151,8 +200,15 @@ impl Axis {
             ticks.iter().tuple_windows().all(|(a, b)| b.0 - a.0 >= (room(&a.1) + room(&b.1)) / 2.0)
         };
         if let Spacing::Steps(values) = &self.spacing {
-            let ticks = || values.iter().enumerate().map(|(i, value)| ((i as f64 + 0.5) / values.len() as f64, self.unit.value(value)));
-            return (1..=values.len()).map(|every| ticks().step_by(every).collect()).find(fits).unwrap_or_default();
+            let ticks = || {
+                values.iter().enumerate().map(|(i, value)| {
+                    ((i as f64 + 0.5) / values.len() as f64, self.unit.value(value))
+                })
+            };
+            return (1..=values.len())
+                .map(|every| ticks().step_by(every).collect())
+                .find(fits)
+                .unwrap_or_default();
         }
         let (low, high) = (self.value_at(0.0), self.value_at(1.0));
         let mut candidates = Vec::new();
@@ -163,7 +219,10 @@ impl Axis {
             let decades = self.range.0.floor() as i32..=self.range.1.ceil() as i32;
             let multiples = |multiples: &[f64], every: i32| {
                 let decades = decades.clone().filter(|decade| decade % every == 0);
-                decades.cartesian_product(multiples).map(|(decade, multiple)| multiple * 10_f64.powi(decade)).collect()
+                decades
+                    .cartesian_product(multiples)
+                    .map(|(decade, multiple)| multiple * 10_f64.powi(decade))
+                    .collect()
             };
             if high < 300.0 * low {
                 candidates.push(multiples(&[1.0, 2.0, 5.0], 1));
@@ -174,15 +233,33 @@ impl Axis {
             candidates.extend([1, 2, 3, 5, 10, 50].map(|every| multiples(&[1.0], every)));
         } else {
             let unit = 10_f64.powf(((high - low) / 12.0).log10().floor());
-            let steps = [1.0, 2.0, 5.0, 10.0, 20.0, 50.0, 100.0].map(|multiple| multiple * unit).into_iter();
-            for step in steps.filter(|&step| (high - low) / step < 11.0 && (step >= 1.0 || self.unit != Unit::Count)) {
-                candidates.push(((low / step).ceil() as i64..=(high / step).floor() as i64).map(|n| n as f64 * step).collect());
+            let steps = [1.0, 2.0, 5.0, 10.0, 20.0, 50.0, 100.0]
+                .map(|multiple| multiple * unit)
+                .into_iter();
+            for step in steps.filter(|&step| {
+                (high - low) / step < 11.0 && (step >= 1.0 || self.unit != Unit::Count)
+            }) {
+                candidates.push(
+                    ((low / step).ceil() as i64..=(high / step).floor() as i64)
+                        .map(|n| n as f64 * step)
+                        .collect(),
+                );
             }
         }
         let is_tiny = self.unit == Unit::Share && self.is_log() && low < 1e-6;
-        let label = |value: f64| if is_tiny { format!("{:e}", rounded(value, 6)) } else { self.unit.exact(rounded(value, 12)) };
-        let tick = |&value: &f64| Some((self.fraction(value).filter(|at| (-1e-9..=1.0).contains(at))?, label(value)));
-        let mut sets = candidates.iter().map(|values: &Vec<f64>| values.iter().filter_map(tick).collect_vec());
-        sets.find(|ticks| !ticks.is_empty() && fits(ticks)).unwrap_or_else(|| vec![(0.5, self.unit.approximate(self.value_at(0.5), 3))])
+        let label = |value: f64| {
+            if is_tiny {
+                format!("{:e}", rounded(value, 6))
+            } else {
+                self.unit.exact(rounded(value, 12))
+            }
+        };
+        let tick = |&value: &f64| {
+            Some((self.fraction(value).filter(|at| (-1e-9..=1.0).contains(at))?, label(value)))
+        };
+        let mut sets =
+            candidates.iter().map(|values: &Vec<f64>| values.iter().filter_map(tick).collect_vec());
+        sets.find(|ticks| !ticks.is_empty() && fits(ticks))
+            .unwrap_or_else(|| vec![(0.5, self.unit.approximate(self.value_at(0.5), 3))])
     }
 }

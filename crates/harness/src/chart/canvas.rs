@@ -21,7 +21,9 @@ const FONTS: &str = "Helvetica, Arial, Liberation Sans, sans-serif";
 /// An upper estimate of a text's width, since no font is at hand to measure it.
 pub fn text_width(text: &str, size: f64) -> f64 {
     let width = |letter: char| match letter {
-        'i' | 'j' | 'l' | 'f' | 't' | 'r' | 'I' | ' ' | '.' | ',' | ';' | ':' | '(' | ')' | '-' => 0.34,
+        'i' | 'j' | 'l' | 'f' | 't' | 'r' | 'I' | ' ' | '.' | ',' | ';' | ':' | '(' | ')' | '-' => {
+            0.34
+        }
         'm' | 'w' | 'M' | 'W' | '%' | '@' => 0.95,
         'A'..='Z' | '&' => 0.74,
         _ if letter.is_ascii() => 0.58,
@@ -32,7 +34,8 @@ pub fn text_width(text: &str, size: f64) -> f64 {
 
 /// The text in lines that fit the width.
 pub fn wrap(text: &str, size: f64, width: f64) -> Vec<String> {
-    let lines = |columns| textwrap::wrap(text, columns).into_iter().map(String::from).collect::<Vec<_>>();
+    let lines =
+        |columns| textwrap::wrap(text, columns).into_iter().map(String::from).collect::<Vec<_>>();
     let fits = |lines: &Vec<String>| lines.iter().all(|line| text_width(line, size) <= width);
     (2..(width / size / 0.42) as usize).rev().map(lines).find(fits).unwrap_or_else(|| lines(1))
 }
@@ -57,37 +60,64 @@ fn pen(colour: impl Color, width: f64) -> ShapeStyle {
 
 impl Canvas<'_> {
     /// The SVG that `paint` draws, on a white ground so that it reads on a dark page too.
-    pub fn svg(name: &str, size: Place, paint: impl FnOnce(&Canvas<'_>) -> Drawn) -> Result<String, DrawingAreaErrorKind<std::io::Error>> {
+    pub fn svg(
+        name: &str,
+        size: Place,
+        paint: impl FnOnce(&Canvas<'_>) -> Drawn,
+    ) -> Result<String, DrawingAreaErrorKind<std::io::Error>> {
         let (mut svg, (width, height)) = (String::new(), fine((size.0.ceil(), size.1.ceil())));
         {
-            let canvas = Canvas(SVGBackend::with_string(&mut svg, (width as u32, height as u32)).into_drawing_area());
+            let canvas = Canvas(
+                SVGBackend::with_string(&mut svg, (width as u32, height as u32))
+                    .into_drawing_area(),
+            );
             canvas.0.fill(&WHITE)?;
             paint(&canvas)?;
             canvas.0.present()?;
         }
-        let in_pixels = format!("data-filterbench=\"{name}.svg\" stroke-linejoin=\"round\" width=\"{}\" height=\"{}\"", size.0.ceil(), size.1.ceil());
+        let in_pixels = format!(
+            "data-filterbench=\"{name}.svg\" stroke-linejoin=\"round\" width=\"{}\" height=\"{}\"",
+            size.0.ceil(),
+            size.1.ceil()
+        );
         Ok(svg.replacen(&format!("width=\"{width}\" height=\"{height}\""), &in_pixels, 1))
     }
 
     pub fn line(&self, places: &[Place], colour: impl Color, width: f64) -> Drawn {
-        self.0.draw(&PathElement::new(Vec::from_iter(places.iter().copied().map(fine)), pen(colour, width)))
+        self.0.draw(&PathElement::new(
+            Vec::from_iter(places.iter().copied().map(fine)),
+            pen(colour, width),
+        ))
     }
 
     pub fn dashes(&self, places: &[Place], colour: impl Color, dash: f64) -> Drawn {
         let places = Vec::from_iter(places.iter().copied().map(fine));
-        self.0.draw(&DashedPathElement::new(places, (dash * FINENESS) as i32, (4.0 * FINENESS) as i32, pen(colour, 1.3)))
+        self.0.draw(&DashedPathElement::new(
+            places,
+            (dash * FINENESS) as i32,
+            (4.0 * FINENESS) as i32,
+            pen(colour, 1.3),
+        ))
     }
 
     pub fn area(&self, corners: &[Place], colour: impl Color) -> Drawn {
-        self.0.draw(&Polygon::new(Vec::from_iter(corners.iter().copied().map(fine)), colour.filled()))
+        self.0
+            .draw(&Polygon::new(Vec::from_iter(corners.iter().copied().map(fine)), colour.filled()))
     }
 
-    pub fn rectangle(&self, (left, top): Place, (right, bottom): Place, colour: impl Color) -> Drawn {
+    pub fn rectangle(
+        &self,
+        (left, top): Place,
+        (right, bottom): Place,
+        colour: impl Color,
+    ) -> Drawn {
         self.area(&[(left, top), (right, top), (right, bottom), (left, bottom)], colour)
     }
 
     pub fn marker(&self, (x, y): Place, style: Style) -> Drawn {
-        let corners = |radius: f64| Vec::from_iter(style.marker.iter().map(|(dx, dy)| (x + radius * dx, y + radius * dy)));
+        let corners = |radius: f64| {
+            Vec::from_iter(style.marker.iter().map(|(dx, dy)| (x + radius * dx, y + radius * dy)))
+        };
         self.area(&corners(4.0), style.colour)?;
         if style.is_hollow { self.area(&corners(2.3), WHITE) } else { Ok(()) }
     }
@@ -98,28 +128,46 @@ impl Canvas<'_> {
 
     /// The sign for a published value.
     pub fn cross(&self, (x, y): Place, colour: RGBColor) -> Drawn {
-        [1.0, -1.0].iter().try_for_each(|slope| self.line(&[(x - 6.0, y - 6.0 * slope), (x + 6.0, y + 6.0 * slope)], colour, 1.5))
+        [1.0, -1.0].iter().try_for_each(|slope| {
+            self.line(&[(x - 6.0, y - 6.0 * slope), (x + 6.0, y + 6.0 * slope)], colour, 1.5)
+        })
     }
 
     /// The sign for an upper bound: a bar at the bound, and an arrow from it in a unit direction.
     pub fn bound(&self, (x, y): Place, (dx, dy): Place, colour: RGBColor) -> Drawn {
-        let at = |along: f64, aside: f64| (x + along * dx + aside * dy, y + along * dy + aside * dx);
+        let at =
+            |along: f64, aside: f64| (x + along * dx + aside * dy, y + along * dy + aside * dx);
         self.line(&[at(0.0, -5.0), at(0.0, 5.0)], colour, 1.6)?;
         self.line(&[at(0.0, 0.0), at(7.0, 0.0)], colour, 1.6)?;
         self.area(&[at(6.0, -3.5), at(6.0, 3.5), at(12.0, 0.0)], colour)
     }
 
     /// One line of text, with `place` at half its height.
-    pub fn text(&self, text: &str, place: Place, size: f64, lettering: Lettering, colour: RGBColor) -> Drawn {
+    pub fn text(
+        &self,
+        text: &str,
+        place: Place,
+        size: f64,
+        lettering: Lettering,
+        colour: RGBColor,
+    ) -> Drawn {
         // The SVG back end divides sizes by 1.24.
-        let font = FontDesc::new(FontFamily::Name(FONTS), size * FINENESS * 1.24, FontStyle::Normal);
+        let font =
+            FontDesc::new(FontFamily::Name(FONTS), size * FINENESS * 1.24, FontStyle::Normal);
         let (font, align) = match lettering {
             Lettering::Plain(align) => (font, align),
             Lettering::Bold(align) => (font.style(FontStyle::Bold), align),
             Lettering::Upright => (font.transform(FontTransform::Rotate270), HPos::Center),
         };
         // XML has no way to write these.
-        let text = text.replace(|letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}'), " ");
-        self.0.draw_text(&text, &font.color(&colour).pos(Pos::new(align, VPos::Center)), fine(place))
+        let text = text.replace(
+            |letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}'),
+            " ",
+        );
+        self.0.draw_text(
+            &text,
+            &font.color(&colour).pos(Pos::new(align, VPos::Center)),
+            fine(place),
+        )
     }
 }

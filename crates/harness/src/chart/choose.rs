@@ -18,28 +18,53 @@ fn main_metrics(measure: Measure) -> &'static [&'static str] {
 }
 
 /// Makes sure that every name in the charts and references is a column or a metric.
-pub fn check_names(presentation: &Presentation, source: &Source, parameters: &[String], built: &[String]) -> Result<()> {
+pub fn check_names(
+    presentation: &Presentation,
+    source: &Source,
+    parameters: &[String],
+    built: &[String],
+) -> Result<()> {
     let parameters = parameters.iter().map(String::as_str).collect_vec();
     let columns = parameters.iter().copied().chain(built.iter().map(String::as_str)).collect_vec();
     let metrics = metrics::ALL.iter().map(|metric| metric.name).collect_vec();
     let axes = [&columns[..], &metrics].concat();
-    let check = |name: &Name, known: &[&str], kind: &str| match known.contains(&name.text.as_str()) {
+    let check = |name: &Name, known: &[&str], kind: &str| match known.contains(&name.text.as_str())
+    {
         true => Ok(()),
-        false => Err(source.error(&name.span, format!("`{}` is not a {kind}", name.text)).suggest(&name.text, known.iter().copied())),
+        false => Err(source
+            .error(&name.span, format!("`{}` is not a {kind}", name.text))
+            .suggest(&name.text, known.iter().copied())),
     };
     for chart in &presentation.charts {
-        chart.x.iter().chain(&chart.y).try_for_each(|name| check(name, &axes, "parameter or a metric"))?;
+        chart
+            .x
+            .iter()
+            .chain(&chart.y)
+            .try_for_each(|name| check(name, &axes, "parameter or a metric"))?;
         let conditions = chart.selection.0.iter().map(|(name, _)| name);
-        chart.series.iter().chain(&chart.panels).chain(conditions).try_for_each(|name| check(name, &parameters, "parameter"))?;
+        chart
+            .series
+            .iter()
+            .chain(&chart.panels)
+            .chain(conditions)
+            .try_for_each(|name| check(name, &parameters, "parameter"))?;
         let is = |axis: &Option<Name>, name| axis.as_ref().is_some_and(|axis| axis.text == name);
-        if is(&chart.x, "swaps") || (is(&chart.y, "swaps") && chart.x.is_some() && !is(&chart.x, "load_factor")) {
+        if is(&chart.x, "swaps")
+            || (is(&chart.y, "swaps") && chart.x.is_some() && !is(&chart.x, "load_factor"))
+        {
             let failure = source.error(&chart.span, "`swaps` is drawn as y, against load_factor");
-            return Err(failure.help("on other axes, use swaps_per_insert, swaps_median, swaps_p99 or swaps_worst"));
+            return Err(failure.help(
+                "on other axes, use swaps_per_insert, swaps_median, swaps_p99 or swaps_worst",
+            ));
         }
     }
     for reference in &presentation.references {
         check(&reference.metric, &metrics, "metric")?;
-        reference.selection.0.iter().try_for_each(|(name, _)| check(name, &parameters, "parameter"))?;
+        reference
+            .selection
+            .0
+            .iter()
+            .try_for_each(|(name, _)| check(name, &parameters, "parameter"))?;
     }
     Ok(())
 }
@@ -48,22 +73,34 @@ pub fn check_names(presentation: &Presentation, source: &Source, parameters: &[S
 pub fn charts(summary: &Summary<'_>) -> Vec<Chart> {
     let asked = &summary.run.presentation.charts;
     let open = [Chart::default()];
-    let with_y = if asked.is_empty() { &open[..] } else { asked }.iter().flat_map(|chart| match chart.y {
-        Some(_) => vec![chart.clone()],
-        None => with_main_metrics(chart, summary),
-    });
-    with_y.map(|chart| Chart { x: chart.x.clone().or_else(|| Some(best_x(&chart, summary).into())), ..chart }).collect()
+    let with_y =
+        if asked.is_empty() { &open[..] } else { asked }.iter().flat_map(|chart| match chart.y {
+            Some(_) => vec![chart.clone()],
+            None => with_main_metrics(chart, summary),
+        });
+    with_y
+        .map(|chart| Chart {
+            x: chart.x.clone().or_else(|| Some(best_x(&chart, summary).into())),
+            ..chart
+        })
+        .collect()
 }
 
 fn with_main_metrics(chart: &Chart, summary: &Summary<'_>) -> Vec<Chart> {
     let measures = summary.run.configurations.iter().map(|each| each.measure()).sorted().dedup();
-    let wanted = measures.flat_map(|measure| main_metrics(measure).iter().map(move |&metric| (measure, metric)));
+    let wanted = measures
+        .flat_map(|measure| main_metrics(measure).iter().map(move |&metric| (measure, metric)));
     let is_telling = |&(measure, metric): &(Measure, &str)| {
         let mut rows = summary.rows.iter().filter(|row| row.configuration.measure() == measure);
         match (metric, &chart.x) {
-            ("swaps", x) => x.is_none() && rows.any(|row| row.metric.name == "swaps_worst" && row.estimate.value > 0.0),
+            ("swaps", x) => {
+                x.is_none()
+                    && rows.any(|row| row.metric.name == "swaps_worst" && row.estimate.value > 0.0)
+            }
             (_, Some(x)) if x.text == metric => false,
-            _ => rows.any(|row| row.metric.name == metric && (row.estimate.value > 0.0 || metric == "fp_rate")),
+            _ => rows.any(|row| {
+                row.metric.name == metric && (row.estimate.value > 0.0 || metric == "fp_rate")
+            }),
         }
     };
     let chart_of = |(measure, metric): (Measure, &str)| {
@@ -80,13 +117,22 @@ fn best_x<'a>(chart: &Chart, summary: &'a Summary<'_>) -> &'a str {
     if y == "swaps" {
         return "load_factor";
     }
-    let rows = summary.rows.iter().filter(|row| row.metric.name == y || metrics::named(y).is_none());
-    let settings = rows.map(|row| &row.configuration.settings).filter(|each| chart.selection.matches(each, |_| true));
+    let rows =
+        summary.rows.iter().filter(|row| row.metric.name == y || metrics::named(y).is_none());
+    let settings = rows
+        .map(|row| &row.configuration.settings)
+        .filter(|each| chart.selection.matches(each, |_| true));
     let by_filter = settings.into_group_map_by(|settings| settings.word("filter"));
-    let taken = |name: &str| name == y || chart.series.iter().chain(&chart.panels).any(|taken| taken.text == name);
+    let taken = |name: &str| {
+        name == y || chart.series.iter().chain(&chart.panels).any(|taken| taken.text == name)
+    };
     let score = |name: &str| {
-        let values = by_filter.values().map(|all| all.iter().filter_map(|each| each.get(name)).sorted().dedup().collect_vec());
-        let scores = values.filter(|values| values.len() > 1).map(|values| (matches!(values[0], Value::Number(_)), values.len()));
+        let values = by_filter
+            .values()
+            .map(|all| all.iter().filter_map(|each| each.get(name)).sorted().dedup().collect_vec());
+        let scores = values
+            .filter(|values| values.len() > 1)
+            .map(|values| (matches!(values[0], Value::Number(_)), values.len()));
         scores.max()
     };
     let names = summary.run.configurations[0].settings.names().iter().filter(|name| !taken(name));

@@ -23,7 +23,12 @@ impl Quantity {
             (None, Some(column)) if column.about != name => format!("{name} ({})", column.about),
             _ => name.into(),
         };
-        Self { name: name.into(), label, unit: metric.map_or(manifest.unit(name), |metric| metric.unit), metric }
+        Self {
+            name: name.into(),
+            label,
+            unit: metric.map_or(manifest.unit(name), |metric| metric.unit),
+            metric,
+        }
     }
 
     /// The label without what it has in brackets.
@@ -78,6 +83,8 @@ impl Figure {
 
     /// Does some x or y have this property?
     pub fn has(&self, property: impl Fn(&Estimate, &Axis) -> bool) -> bool {
-        self.points().any(|point| property(&point.y, &self.y) || point.x.is_some_and(|x| property(&x, &self.x)))
+        self.points().any(|point| {
+            property(&point.y, &self.y) || point.x.is_some_and(|x| property(&x, &self.x))
+        })
     }
 }

@@ -35,9 +35,12 @@ pub fn draw_all(summary: &Summary<'_>) -> Result<(Vec<Drawing>, Vec<String>)> {
     let (mut drawings, mut warnings, mut names) = (Vec::new(), Vec::new(), HashSet::new());
     for chart in choose::charts(summary) {
         let Some(figure) = arrange::figure(&chart, summary, &mut warnings) else { continue };
-        let candidates = (1..).map(|n| if n == 1 { figure.name.clone() } else { format!("{}-{n}", figure.name) });
-        let name = candidates.into_iter().find(|name| names.insert(name.clone())).unwrap_or_default();
-        let svg = page::draw(&figure, &name).map_err(|error| Failure::at_run_time(format!("cannot draw {name}: {error}")))?;
+        let candidates = (1..)
+            .map(|n| if n == 1 { figure.name.clone() } else { format!("{}-{n}", figure.name) });
+        let name =
+            candidates.into_iter().find(|name| names.insert(name.clone())).unwrap_or_default();
+        let svg = page::draw(&figure, &name)
+            .map_err(|error| Failure::at_run_time(format!("cannot draw {name}: {error}")))?;
         let Figure { title, .. } = figure;
         drawings.push(Drawing { name, title, svg });
     }

@@ -28,12 +28,20 @@ pub struct Observation<'a> {
     pub reference_source: Option<&'a str>,
 }
 
-pub fn observe<'a>(chart: &Chart, x: &Quantity, y: &Quantity, summary: &'a Summary<'a>) -> Vec<Observation<'a>> {
+pub fn observe<'a>(
+    chart: &Chart,
+    x: &Quantity,
+    y: &Quantity,
+    summary: &'a Summary<'a>,
+) -> Vec<Observation<'a>> {
     // A condition on a parameter that a filter or a measure lacks does not shut it out.
-    let has = |configuration: &Configuration, name: &str| configuration.built.get(&format!("built_{name}")).is_some();
+    let has = |configuration: &Configuration, name: &str| {
+        configuration.built.get(&format!("built_{name}")).is_some()
+    };
     let selected = summary.by_configuration().filter(|rows| {
         let configuration = rows[0].configuration;
-        let is_derived = |name: &str| has(configuration, name) || ["fp_target", "bits_budget"].contains(&name);
+        let is_derived =
+            |name: &str| has(configuration, name) || ["fp_target", "bits_budget"].contains(&name);
         chart.selection.matches(&configuration.settings, |name| !is_derived(name))
     });
     if y.name == "swaps" {
@@ -51,7 +59,13 @@ pub fn observe<'a>(chart: &Chart, x: &Quantity, y: &Quantity, summary: &'a Summa
         let settings = &configuration.settings;
         let own = |name: &str| rows.iter().find(|row| row.metric.name == name);
         let nearest = || {
-            let alike = |row: &&&Row<'_>| row.configuration.settings.iter().filter(|(name, value)| settings.get(name) == Some(value)).count();
+            let alike = |row: &&&Row<'_>| {
+                row.configuration
+                    .settings
+                    .iter()
+                    .filter(|(name, value)| settings.get(name) == Some(value))
+                    .count()
+            };
             elsewhere.get(&filter_of(settings))?.iter().max_by_key(alike).copied()
         };
         let read = |name: &str, row: Option<&Row<'_>>| match metrics::named(name) {
@@ -65,7 +79,9 @@ pub fn observe<'a>(chart: &Chart, x: &Quantity, y: &Quantity, summary: &'a Summa
             y: read(&y.name, y_row).filter(|y| !matches!(y, Reading::Any))?,
             x_is_requested: settings.get(&x.name).is_some(),
             statistic: None,
-            reference_source: y_row.and_then(|row| row.reference_source).or(x_row.and_then(|row| row.reference_source)),
+            reference_source: y_row
+                .and_then(|row| row.reference_source)
+                .or(x_row.and_then(|row| row.reference_source)),
         })
     };
     selected.filter_map(observation).collect()
@@ -87,7 +103,8 @@ fn exactly(value: f64) -> Reading {
 
 fn swaps(configuration: &Configuration) -> impl Iterator<Item = Observation<'_>> {
     swap_tail::by_load(configuration).into_iter().flat_map(move |(load, tail)| {
-        let statistics = [("worst", tail.worst), ("99th percentile", tail.p99), ("median", tail.median)];
+        let statistics =
+            [("worst", tail.worst), ("99th percentile", tail.p99), ("median", tail.median)];
         (0..).zip(statistics).map(move |(rank, (name, swaps))| Observation {
             configuration,
             x: exactly(load),

@@ -30,30 +30,48 @@ fn span(axis: &Axis, estimate: &Estimate) -> Option<(f64, f64)> {
 impl Plot<'_, '_> {
     /// The place for fractions of the two axes. What lies beyond an axis is drawn at its end.
     pub fn place(&self, across: f64, up: f64) -> Place {
-        (self.corner.0 + self.size.0 * across.clamp(0.0, 1.0), self.corner.1 + self.size.1 * (1.0 - up.clamp(0.0, 1.0)))
+        (
+            self.corner.0 + self.size.0 * across.clamp(0.0, 1.0),
+            self.corner.1 + self.size.1 * (1.0 - up.clamp(0.0, 1.0)),
+        )
     }
 
     /// The fractions of the part of the lower bound that is in view.
     pub fn lower_bound(figure: &Figure) -> Vec<Place> {
-        let places = figure.lower_bound.iter().filter_map(|&(x, y)| figure.x.fraction(x).zip(figure.y.fraction(y)));
-        places.filter(|(across, up)| (0.0..=1.0).contains(across) && (0.0..=1.0).contains(up)).collect()
+        let places = figure
+            .lower_bound
+            .iter()
+            .filter_map(|&(x, y)| figure.x.fraction(x).zip(figure.y.fraction(y)));
+        places
+            .filter(|(across, up)| (0.0..=1.0).contains(across) && (0.0..=1.0).contains(up))
+            .collect()
     }
 
     pub fn whisker(canvas: &Canvas<'_>, from: Place, to: Place, colour: RGBColor) -> Drawn {
         let cap = if from.0 == to.0 { (3.0, 0.0) } else { (0.0, 3.0) };
-        [from, to].iter().try_for_each(|(x, y)| canvas.line(&[(x - cap.0, y - cap.1), (x + cap.0, y + cap.1)], colour, 1.1))?;
+        [from, to].iter().try_for_each(|(x, y)| {
+            canvas.line(&[(x - cap.0, y - cap.1), (x + cap.0, y + cap.1)], colour, 1.1)
+        })?;
         canvas.line(&[from, to], colour, 1.1)
     }
 
     pub fn bar(canvas: &Canvas<'_>, top_left: Place, bottom_right: Place, style: Style) -> Drawn {
         canvas.rectangle(top_left, bottom_right, style.colour)?;
-        let inside = ((top_left.0 + 1.5, top_left.1 + 1.5), (bottom_right.0 - 1.5, bottom_right.1 - 1.5));
+        let inside =
+            ((top_left.0 + 1.5, top_left.1 + 1.5), (bottom_right.0 - 1.5, bottom_right.1 - 1.5));
         let has_inside = inside.0.0 < inside.1.0 && inside.0.1 < inside.1.1;
-        if style.is_hollow && has_inside { canvas.rectangle(inside.0, inside.1, WHITE.mix(0.65)) } else { Ok(()) }
+        if style.is_hollow && has_inside {
+            canvas.rectangle(inside.0, inside.1, WHITE.mix(0.65))
+        } else {
+            Ok(())
+        }
     }
 
     pub fn draw(&self, panel: &Panel) -> Drawn {
-        let bound = Self::lower_bound(self.figure).into_iter().map(|(across, up)| self.place(across, up)).collect_vec();
+        let bound = Self::lower_bound(self.figure)
+            .into_iter()
+            .map(|(across, up)| self.place(across, up))
+            .collect_vec();
         self.canvas.dashes(&bound, INK, 1.5)?;
         for line in &panel.lines {
             let style = self.figure.series[line.series].style;
@@ -66,22 +84,40 @@ impl Plot<'_, '_> {
         }
         for line in &panel.lines {
             let style = self.figure.series[line.series].style;
-            let every = if self.figure.kind == Kind::Line { line.points.len().div_ceil(MOST_MARKERS) } else { 1 };
-            let is_joined = |i: usize| line.points.get(i).is_some_and(|point| self.figure.y.fraction(point.y.value).is_some());
+            let every = if self.figure.kind == Kind::Line {
+                line.points.len().div_ceil(MOST_MARKERS)
+            } else {
+                1
+            };
+            let is_joined = |i: usize| {
+                line.points
+                    .get(i)
+                    .is_some_and(|point| self.figure.y.fraction(point.y.value).is_some())
+            };
             for (i, point) in line.points.iter().enumerate().rev().step_by(every.max(1)) {
                 let is_alone = !is_joined(i.wrapping_sub(1)) && !is_joined(i + 1);
                 self.mark(point, self.berth(panel, line, point), is_alone, style)?;
             }
         }
-        let crossings = panel.crossings.iter().filter_map(|&(x, y)| self.figure.x.fraction(x).zip(self.figure.y.fraction(y)));
+        let crossings = panel
+            .crossings
+            .iter()
+            .filter_map(|&(x, y)| self.figure.x.fraction(x).zip(self.figure.y.fraction(y)));
         crossings.into_iter().try_for_each(|(across, up)| self.canvas.ring(self.place(across, up)))
     }
 
     /// Where series share a step side by side: this one's shift from its middle, and its width, in pixels.
     fn berth(&self, panel: &Panel, line: &Line, point: &Point) -> (f64, f64) {
-        let Some(steps) = self.figure.x.step_count().filter(|_| self.figure.kind != Kind::Line) else { return (0.0, 16.0) };
+        let Some(steps) = self.figure.x.step_count().filter(|_| self.figure.kind != Kind::Line)
+        else {
+            return (0.0, 16.0);
+        };
         let step = |point: &Point| point.x.map(|x| x.value);
-        let sharing = panel.lines.iter().filter(|other| other.points.iter().any(|other| step(other) == step(point))).collect_vec();
+        let sharing = panel
+            .lines
+            .iter()
+            .filter(|other| other.points.iter().any(|other| step(other) == step(point)))
+            .collect_vec();
         let nth = sharing.iter().position(|other| other.series == line.series).unwrap_or(0);
         let width = (0.8 * self.size.0 / (steps * sharing.len().max(1)) as f64).min(64.0);
         ((nth as f64 + 0.5 - sharing.len() as f64 / 2.0) * width, width)
@@ -91,7 +127,11 @@ impl Plot<'_, '_> {
     fn level(&self, point: &Point, style: Style) -> Drawn {
         let y = &self.figure.y;
         if let Some((low, high)) = span(y, &point.y) {
-            self.canvas.rectangle(self.place(0.0, high), self.place(1.0, low), style.colour.mix(0.18))?;
+            self.canvas.rectangle(
+                self.place(0.0, high),
+                self.place(1.0, low),
+                style.colour.mix(0.18),
+            )?;
         }
         let Some(up) = y.shown(&point.y) else { return Ok(()) };
         self.canvas.line(&[self.place(0.0, up), self.place(1.0, up)], style.colour, 1.8)?;
@@ -112,10 +152,15 @@ impl Plot<'_, '_> {
         let all = line.points.iter().map(places).collect_vec();
         for run in all.split(Option::is_none).filter(|run| run.len() > 1) {
             let edge = |which: usize| run.iter().flatten().map(move |places| places[which]);
-            self.canvas.area(&edge(0).chain(edge(2).rev()).collect_vec(), style.colour.mix(0.18))?;
+            self.canvas
+                .area(&edge(0).chain(edge(2).rev()).collect_vec(), style.colour.mix(0.18))?;
             self.canvas.line(&edge(1).collect_vec(), style.colour, 1.8)?;
         }
-        let model = line.points.iter().filter_map(|point| self.beside(point, |estimate| estimate.predicted)).collect_vec();
+        let model = line
+            .points
+            .iter()
+            .filter_map(|point| self.beside(point, |estimate| estimate.predicted))
+            .collect_vec();
         let dark = RGBColor(style.colour.0 / 2, style.colour.1 / 2, style.colour.2 / 2);
         self.canvas.dashes(&model, dark, 6.0)
     }
@@ -128,7 +173,13 @@ impl Plot<'_, '_> {
         Some(self.place(across, self.figure.y.fraction(other(&y).unwrap_or(y.value))?))
     }
 
-    fn mark(&self, point: &Point, (shift, width): (f64, f64), is_alone: bool, style: Style) -> Drawn {
+    fn mark(
+        &self,
+        point: &Point,
+        (shift, width): (f64, f64),
+        is_alone: bool,
+        style: Style,
+    ) -> Drawn {
         let Figure { x, y, kind, .. } = self.figure;
         let Some(x_estimate) = point.x else { return Ok(()) };
         let Some((across, up)) = x.shown(&x_estimate).zip(y.shown(&point.y)) else { return Ok(()) };
@@ -141,13 +192,21 @@ impl Plot<'_, '_> {
             self.canvas.bound(centre, (-1.0, 0.0), style.colour)?;
         } else if *kind == Kind::Bar {
             let foot = place(across, y.fraction(0.0).unwrap_or(0.0)).1;
-            Self::bar(self.canvas, (centre.0 - 0.45 * width, centre.1.min(foot - 1.0)), (centre.0 + 0.45 * width, foot), style)?;
+            Self::bar(
+                self.canvas,
+                (centre.0 - 0.45 * width, centre.1.min(foot - 1.0)),
+                (centre.0 + 0.45 * width, foot),
+                style,
+            )?;
         } else {
             self.canvas.marker(centre, style)?;
         }
         let ink = if *kind == Kind::Bar { INK } else { style.colour };
         // One that the marker would hide is left out.
-        let whisker = |from: Place, to: Place| match (from.0 - to.0).abs() + (from.1 - to.1).abs() > 8.0 || *kind == Kind::Bar {
+        let whisker = |from: Place, to: Place| match (from.0 - to.0).abs() + (from.1 - to.1).abs()
+            > 8.0
+            || *kind == Kind::Bar
+        {
             true => Self::whisker(self.canvas, from, to, ink),
             false => Ok(()),
         };
@@ -163,6 +222,7 @@ impl Plot<'_, '_> {
                 self.canvas.dashes(&[(x - reach, y), (x + reach, y)], INK, 6.0)?;
             }
         }
-        self.beside(point, |estimate| estimate.reference).map_or(Ok(()), |place| self.canvas.cross(shifted(place), ink))
+        self.beside(point, |estimate| estimate.reference)
+            .map_or(Ok(()), |place| self.canvas.cross(shifted(place), ink))
     }
 }

@@ -19,7 +19,20 @@ const COLOURS: [RGBColor; 10] = [
 
 /// The corners of each marker, around the origin.
 const MARKERS: [&[(f64, f64)]; 7] = [
-    &[(1.0, 0.0), (0.87, 0.5), (0.5, 0.87), (0.0, 1.0), (-0.5, 0.87), (-0.87, 0.5), (-1.0, 0.0), (-0.87, -0.5), (-0.5, -0.87), (0.0, -1.0), (0.5, -0.87), (0.87, -0.5)],
+    &[
+        (1.0, 0.0),
+        (0.87, 0.5),
+        (0.5, 0.87),
+        (0.0, 1.0),
+        (-0.5, 0.87),
+        (-0.87, 0.5),
+        (-1.0, 0.0),
+        (-0.87, -0.5),
+        (-0.5, -0.87),
+        (0.0, -1.0),
+        (0.5, -0.87),
+        (0.87, -0.5),
+    ],
     &[(0.9, 0.9), (-0.9, 0.9), (-0.9, -0.9), (0.9, -0.9)],
     &[(0.0, -1.3), (1.2, 0.9), (-1.2, 0.9)],
     &[(0.0, -1.3), (1.2, 0.0), (0.0, 1.3), (-1.2, 0.0)],
@@ -48,12 +61,17 @@ pub fn assign(ranks: &[usize]) -> Vec<Style> {
     if ranks.len() > 1 && ranks.iter().all_equal() {
         return (0..ranks.len()).map(|i| style(i, i, i / COLOURS.len() % 2 == 1)).collect();
     }
-    let variants = ranks.chunk_by(|a, b| a == b).flat_map(|same| (0..same.len()).map(move |nth| (same[0], nth, same.len())));
+    let variants = ranks
+        .chunk_by(|a, b| a == b)
+        .flat_map(|same| (0..same.len()).map(move |nth| (same[0], nth, same.len())));
     let shaded = |(rank, nth, count): (usize, usize, usize)| {
         let base = style(rank, rank + nth / 2, nth % 2 == 1);
         let light = if count > 2 { 1.0 - 0.55 * nth as f64 / (count - 1) as f64 } else { 1.0 };
         let shade = |channel: u8| (f64::from(channel) * light) as u8;
-        Style { colour: RGBColor(shade(base.colour.0), shade(base.colour.1), shade(base.colour.2)), ..base }
+        Style {
+            colour: RGBColor(shade(base.colour.0), shade(base.colour.1), shade(base.colour.2)),
+            ..base
+        }
     };
     variants.map(shaded).collect()
 }

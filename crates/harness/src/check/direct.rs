@@ -14,7 +14,8 @@ const KEYS: u64 = 20_000;
 
 fn batches(mut numbers: &[u64]) -> impl Iterator<Item = &[u64]> {
     LENGTHS.iter().cycle().map_while(move |&len| {
-        (!numbers.is_empty()).then(|| numbers.split_off(..len.min(numbers.len())).unwrap_or_default())
+        (!numbers.is_empty())
+            .then(|| numbers.split_off(..len.min(numbers.len())).unwrap_or_default())
     })
 }
 
@@ -32,7 +33,10 @@ pub fn memory(candidate: &Candidate<'_>) -> Verdict {
     let mut trial = Trial::new(&point, 1, 1).map_err(failed)?;
     trial.offer(0..2_000_000);
     trial.filter.finish();
-    let (held, reported) = (resident_memory().ok_or_else(unknown)?.saturating_sub(before), trial.filter.memory_bytes());
+    let (held, reported) = (
+        resident_memory().ok_or_else(unknown)?.saturating_sub(before),
+        trial.filter.memory_bytes(),
+    );
     let seen = format!("holds {} and reports {}", bytes(held), bytes(reported));
     // Page padding, and our own buffers.
     if held <= reported + reported / 50 + (3 << 20) { Ok(seen) } else { Err(failed(seen)) }
@@ -59,17 +63,28 @@ pub fn changes_match(candidate: &Candidate<'_>) -> Verdict {
     for point in &points {
         let work = |api| {
             let mut trial = Trial::new(point, 1, 1).map_err(failed)?;
-            let rejected: Vec<_> = batches(&members).map(|batch| trial.keys.with(batch, |keys| trial.filter.insert(keys, api))).collect();
+            let rejected: Vec<_> = batches(&members)
+                .map(|batch| trial.keys.with(batch, |keys| trial.filter.insert(keys, api)))
+                .collect();
             trial.filter.finish();
             let before = trial.look_up(&mixed(), Api::Single);
             let leaving = batches(&members[..members.len() / 2]);
-            let removed: Vec<_> = leaving.map(|batch| trial.keys.with(batch, |keys| trial.filter.remove(keys, api))).collect();
+            let removed: Vec<_> = leaving
+                .map(|batch| trial.keys.with(batch, |keys| trial.filter.remove(keys, api)))
+                .collect();
             Ok(((rejected, before), (removed, trial.look_up(&mixed(), Api::Single))))
         };
         let (batch, single) = (work(Api::Batch)?, work(Api::Single)?);
         if batch != single {
-            return Err(failed(format!("the filters differ after {}", if batch.0 == single.0 { "removals" } else { "inserts" })));
+            return Err(failed(format!(
+                "the filters differ after {}",
+                if batch.0 == single.0 { "removals" } else { "inserts" }
+            )));
         }
     }
-    Ok(format!("{} inserts{}", points.len() * members.len(), if points[0].blueprint.removes { ", half of them removed" } else { "" }))
+    Ok(format!(
+        "{} inserts{}",
+        points.len() * members.len(),
+        if points[0].blueprint.removes { ", half of them removed" } else { "" }
+    ))
 }

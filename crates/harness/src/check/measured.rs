@@ -14,11 +14,18 @@ const CAPACITIES: &str = "capacity = [1, 2, 7, 100, 1000, 4095, 4097, 10007]";
 /// The chance that one test of a sound filter's rate fails it.
 const SIGNIFICANCE: f64 = 1e-5;
 
-fn measure(candidate: &Candidate<'_>, lines: &str, trials: u32) -> Result<Vec<(Point, Vec<Counts>)>, (Status, String)> {
+fn measure(
+    candidate: &Candidate<'_>,
+    lines: &str,
+    trials: u32,
+) -> Result<Vec<(Point, Vec<Counts>)>, (Status, String)> {
     let points = candidate.points(lines)?;
     let schedule = Schedule { seed: 1, trials, jobs: crate::machine::cores() };
     let measured = schedule.run(&points, &ProgressBar::hidden()).map_err(failed)?;
-    Ok(points.into_iter().zip(measured.into_iter().map(|each| each.trials.into_values().collect())).collect())
+    Ok(points
+        .into_iter()
+        .zip(measured.into_iter().map(|each| each.trials.into_values().collect()))
+        .collect())
 }
 
 fn total(trials: &[Counts], read: fn(&Counts) -> Option<u64>) -> u64 {
@@ -28,9 +35,13 @@ fn total(trials: &[Counts], read: fn(&Counts) -> Option<u64>) -> u64 {
 pub fn keeps_keys(candidate: &Candidate<'_>, lines: &str) -> Verdict {
     let mut checked = 0;
     for (point, trials) in measure(candidate, &format!("{CAPACITIES}\nprobes = 1\n{lines}"), 4)? {
-        let (lost, members) = (total(&trials, |trial| trial.false_negatives), total(&trials, |trial| trial.members));
+        let (lost, members) =
+            (total(&trials, |trial| trial.false_negatives), total(&trials, |trial| trial.members));
         if lost > 0 {
-            return Err(failed(format!("lost {lost} of {members} accepted keys at capacity {}", point.blueprint.capacity)));
+            return Err(failed(format!(
+                "lost {lost} of {members} accepted keys at capacity {}",
+                point.blueprint.capacity
+            )));
         }
         checked += members;
     }
@@ -39,9 +50,13 @@ pub fn keeps_keys(candidate: &Candidate<'_>, lines: &str) -> Verdict {
 
 pub fn capacity(candidate: &Candidate<'_>) -> Verdict {
     for (point, trials) in measure(candidate, &format!("{CAPACITIES}\nprobes = 1"), 4)? {
-        let (failures, offered) = (total(&trials, |trial| trial.failures), total(&trials, |trial| trial.offered));
+        let (failures, offered) =
+            (total(&trials, |trial| trial.failures), total(&trials, |trial| trial.offered));
         if failures > 0 {
-            return Err(failed(format!("rejected {failures} of {offered} keys at capacity {}", point.blueprint.capacity)));
+            return Err(failed(format!(
+                "rejected {failures} of {offered} keys at capacity {}",
+                point.blueprint.capacity
+            )));
         }
     }
     keeps_keys(candidate, "")
@@ -50,17 +65,29 @@ pub fn capacity(candidate: &Candidate<'_>) -> Verdict {
 /// The rate must meet its target and, if the filter has a model, agree with that.
 pub fn rate(candidate: &Candidate<'_>, keys: &str) -> Verdict {
     let mut rates = Vec::new();
-    let lines = format!("capacity = '50k'\nfp_target = ['1%', '0.1%']\nprobes = '100k'\nkeys = '{keys}'");
+    let lines =
+        format!("capacity = '50k'\nfp_target = ['1%', '0.1%']\nprobes = '100k'\nkeys = '{keys}'");
     for (point, trials) in measure(candidate, &lines, 20)?.into_iter().rev() {
-        let sample = Sample::Shares(trials.iter().filter_map(|trial| trial.false_positives.zip(trial.probed)).collect());
+        let sample = Sample::Shares(
+            trials.iter().filter_map(|trial| trial.false_positives.zip(trial.probed)).collect(),
+        );
         let (low, high) = sample.interval(SIGNIFICANCE).unwrap_or((0.0, 1.0));
         let target = point.settings.number("fp_target").unwrap_or(1.0);
-        let seen = format!("{} for a target of {}", Unit::Share.approximate(sample.value(), 3), Unit::Share.exact(target));
+        let seen = format!(
+            "{} for a target of {}",
+            Unit::Share.approximate(sample.value(), 3),
+            Unit::Share.exact(target)
+        );
         if low > target {
             return Err(failed(seen));
         }
-        if let Some(predicted) = trials[0].predicted_fp_rate.filter(|rate| !(low..=high).contains(rate)) {
-            return Err(failed(format!("{seen}, but its model says {}", Unit::Share.approximate(predicted, 3))));
+        if let Some(predicted) =
+            trials[0].predicted_fp_rate.filter(|rate| !(low..=high).contains(rate))
+        {
+            return Err(failed(format!(
+                "{seen}, but its model says {}",
+                Unit::Share.approximate(predicted, 3)
+            )));
         }
         rates.push(seen);
     }

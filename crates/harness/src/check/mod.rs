@@ -51,11 +51,14 @@ struct Candidate<'a> {
 impl Candidate<'_> {
     /// The points of a sweep of this filter that has these further lines.
     fn points(&self, lines: &str) -> Result<Vec<Point>, (Status, String)> {
-        let source = Source::new("check", format!("[[sweep]]\nfilter = {:?}\n{lines}", self.filter));
-        let grid = Experiment::parse(source, Path::new(""), self.registry).and_then(|each| Grid::expand(&each, self.registry));
+        let source =
+            Source::new("check", format!("[[sweep]]\nfilter = {:?}\n{lines}", self.filter));
+        let grid = Experiment::parse(source, Path::new(""), self.registry)
+            .and_then(|each| Grid::expand(&each, self.registry));
         grid.map(|grid| grid.points).map_err(|failure| {
             let text = failure.to_string();
-            let reason = text.lines().next().unwrap_or_default().rsplit(": ").next().unwrap_or_default();
+            let reason =
+                text.lines().next().unwrap_or_default().rsplit(": ").next().unwrap_or_default();
             (Status::Skipped, reason.to_owned())
         })
     }
@@ -70,7 +73,9 @@ pub fn run(filter: &'static str, registry: &Registry) -> Vec<Checked> {
         ("takes its capacity", measured::capacity),
         ("keeps keys to the first failure", |it| measured::keeps_keys(it, "measure = 'fill'")),
         ("keeps keys under overload", |it| measured::keeps_keys(it, "occupancy = 2")),
-        ("keeps keys under churn", |it| measured::keeps_keys(it, "measure = 'churn'\nturnover = 3")),
+        ("keeps keys under churn", |it| {
+            measured::keeps_keys(it, "measure = 'churn'\nturnover = 3")
+        }),
         ("rate on random keys", |it| measured::rate(it, "u64")),
         ("rate on sequential keys", |it| measured::rate(it, "sequential")),
         ("rate on near-identical keys", |it| measured::rate(it, "url")),
@@ -79,8 +84,10 @@ pub fn run(filter: &'static str, registry: &Registry) -> Vec<Checked> {
     ];
     let candidate = Candidate { filter, registry };
     let run = |(check, test): (&'static str, Check)| {
-        let verdict = catch_unwind(AssertUnwindSafe(|| test(&candidate))).unwrap_or_else(|_| Err(failed("the filter panicked")));
-        let (result, detail) = verdict.map_or_else(|stopped| stopped, |detail| (Status::Passed, detail));
+        let verdict = catch_unwind(AssertUnwindSafe(|| test(&candidate)))
+            .unwrap_or_else(|_| Err(failed("the filter panicked")));
+        let (result, detail) =
+            verdict.map_or_else(|stopped| stopped, |detail| (Status::Passed, detail));
         Checked { filter, check, result, detail }
     };
     let mut results = Vec::from(checks.map(run));

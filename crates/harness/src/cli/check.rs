@@ -12,7 +12,9 @@ pub fn check(filter: Option<&str>, format: Format, registry: &Registry) -> Resul
     let names = match filter {
         None => registry.names(),
         Some(name) => {
-            let unknown = || Failure::input(format!("unknown filter `{name}`")).suggest(name, registry.names());
+            let unknown = || {
+                Failure::input(format!("unknown filter `{name}`")).suggest(name, registry.names())
+            };
             vec![registry.family(&name.to_lowercase()).ok_or_else(unknown)?.name]
         }
     };
@@ -31,7 +33,14 @@ pub fn check(filter: Option<&str>, format: Format, registry: &Registry) -> Resul
             csv.flush()
         }
         Format::Table => {
-            let rows = results.iter().map(|each| vec![each.filter.into(), each.check.into(), each.result.to_string(), each.detail.clone()]);
+            let rows = results.iter().map(|each| {
+                vec![
+                    each.filter.into(),
+                    each.check.into(),
+                    each.result.to_string(),
+                    each.detail.clone(),
+                ]
+            });
             writeln!(out, "{}", aligned(&["filter", "check", "result", "detail"], rows))
         }
     })?;

@@ -29,7 +29,9 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Run an experiment from a TOML file, or a preset
-    #[command(after_help = "Examples:\n  filterbench run quickstart\n  filterbench run widths.toml --out runs/widths")]
+    #[command(
+        after_help = "Examples:\n  filterbench run quickstart\n  filterbench run widths.toml --out runs/widths"
+    )]
     Run {
         /// A file, or one of the presets that `filterbench list` shows
         experiment: PathBuf,
@@ -67,13 +69,22 @@ enum Command {
 
 /// Runs the `filterbench` command line with the registry's filters.
 pub fn main(registry: Registry) -> ExitCode {
-    let command = Cli::command().mut_subcommand("sweep", |command| command.args(sweep::arguments(&registry)));
+    let command =
+        Cli::command().mut_subcommand("sweep", |command| command.args(sweep::arguments(&registry)));
     let matches = command.get_matches();
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let result = VectorLevel::from_env().map_err(Failure::input).and_then(|_| match cli.command {
-        Command::Run { experiment, options } => run::file_or_preset(&experiment, &options, &registry),
-        Command::Sweep { options } => sweep::sweep(matches.subcommand_matches("sweep").unwrap_or(&matches), &options, &registry),
-        Command::Report { folders, format } => folders.into_iter().try_for_each(|path| report(&Folder::at(path), format)),
+        Command::Run { experiment, options } => {
+            run::file_or_preset(&experiment, &options, &registry)
+        }
+        Command::Sweep { options } => sweep::sweep(
+            matches.subcommand_matches("sweep").unwrap_or(&matches),
+            &options,
+            &registry,
+        ),
+        Command::Report { folders, format } => {
+            folders.into_iter().try_for_each(|path| report(&Folder::at(path), format))
+        }
         Command::Check { filter, format } => check::check(filter.as_deref(), format, &registry),
         Command::List => print(|out| list::list(&registry, out)),
     });
@@ -93,7 +104,10 @@ fn report(folder: &Folder, format: Format) -> Result<()> {
     let warnings = report::write_files(folder, &summary)?;
     print(|out| report::print(&summary, format, out))?;
     warnings.iter().for_each(|warning| say(format!("warning: {warning}")));
-    say(format!("Results are in {}: report.html, charts/, summary.csv and trials.csv", folder.path().display()));
+    say(format!(
+        "Results are in {}: report.html, charts/, summary.csv and trials.csv",
+        folder.path().display()
+    ));
     Ok(())
 }
 
@@ -102,7 +116,9 @@ fn print(content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let mut text = Vec::new();
     let mut out = BufWriter::new(io::stdout().lock());
     match content(&mut text).and_then(|()| out.write_all(&text)).and_then(|()| out.flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Failure::at_run_time(format!("cannot print the results: {error}"))),
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Failure::at_run_time(format!("cannot print the results: {error}")))
+        }
         _ => Ok(()),
     }
 }

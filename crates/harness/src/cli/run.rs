@@ -43,20 +43,40 @@ pub fn file_or_preset(path: &Path, options: &Options, registry: &Registry) -> Re
         None if path.exists() => Source::read(path)?,
         None => {
             let failure = Failure::input(format!("there is no file or preset `{given}`"));
-            return Err(failure.suggest(&path.file_stem().unwrap_or_default().to_string_lossy(), presets::names()));
+            return Err(failure.suggest(
+                &path.file_stem().unwrap_or_default().to_string_lossy(),
+                presets::names(),
+            ));
         }
     };
     let experiment = Experiment::parse(source, path.parent().unwrap_or(Path::new("")), registry)?;
-    run(&experiment, |_| path.file_stem().unwrap_or_default().to_string_lossy().into(), options, registry)
+    run(
+        &experiment,
+        |_| path.file_stem().unwrap_or_default().to_string_lossy().into(),
+        options,
+        registry,
+    )
 }
 
 /// `name` gives the default folder's name, from the digest of the grid.
-pub fn run(experiment: &Experiment, name: impl Fn(&str) -> String, options: &Options, registry: &Registry) -> Result<()> {
+pub fn run(
+    experiment: &Experiment,
+    name: impl Fn(&str) -> String,
+    options: &Options,
+    registry: &Registry,
+) -> Result<()> {
     let grid = Grid::expand(experiment, registry)?;
     let built = grid.built_columns();
-    chart::check_names(&experiment.presentation, &experiment.source, grid.points[0].settings.names(), &built)?;
+    chart::check_names(
+        &experiment.presentation,
+        &experiment.source,
+        grid.points[0].settings.names(),
+        &built,
+    )?;
     let manifest = manifest(experiment, &grid, registry);
-    let folder = Folder::at(options.out.clone().unwrap_or_else(|| Path::new("runs").join(name(&manifest.grid))));
+    let folder = Folder::at(
+        options.out.clone().unwrap_or_else(|| Path::new("runs").join(name(&manifest.grid))),
+    );
     folder.prepare(&experiment.source, &manifest, options.fresh)?;
     manifest.skipped.iter().for_each(|skipped| say(format!("warning: skipped {skipped}")));
 
@@ -65,13 +85,21 @@ pub fn run(experiment: &Experiment, name: impl Fn(&str) -> String, options: &Opt
     let jobs = options.jobs.map_or(cores, usize::from).min(8 * cores);
     let trials = grid.points.len() as u64 * u64::from(experiment.trials);
     let progress = progress_bar(format!("{trials} trials"));
-    let measured = Schedule { seed: experiment.seed, trials: experiment.trials, jobs }.run(&grid.points, &progress);
+    let measured = Schedule { seed: experiment.seed, trials: experiment.trials, jobs }
+        .run(&grid.points, &progress);
     progress.finish_and_clear();
 
     let configurations = grid.points.iter().zip(measured?).map(|(point, measured)| {
         let mut shape = Settings::empty(Arc::clone(&built));
-        point.built().for_each(|(name, value)| shape.set(&format!("built_{name}"), Some(value.into())));
-        Configuration { settings: point.settings.clone(), built: shape, trials: measured.trials.into_iter().collect(), swaps: measured.swaps }
+        point
+            .built()
+            .for_each(|(name, value)| shape.set(&format!("built_{name}"), Some(value.into())));
+        Configuration {
+            settings: point.settings.clone(),
+            built: shape,
+            trials: measured.trials.into_iter().collect(),
+            swaps: measured.swaps,
+        }
     });
     folder.save(&experiment.text_in(folder.path()), &manifest, &configurations.collect_vec())?;
     super::report(&folder, options.format)
@@ -79,8 +107,11 @@ pub fn run(experiment: &Experiment, name: impl Fn(&str) -> String, options: &Opt
 
 /// It draws on standard error, and only if that is a terminal.
 fn progress_bar(message: String) -> ProgressBar {
-    let style = ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}%  {elapsed}, about {eta} left");
-    let progress = ProgressBar::no_length().with_style(style.expect("the template is valid")).with_message(message);
+    let style =
+        ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}%  {elapsed}, about {eta} left");
+    let progress = ProgressBar::no_length()
+        .with_style(style.expect("the template is valid"))
+        .with_message(message);
     progress.enable_steady_tick(Duration::from_secs(1));
     progress
 }
@@ -92,13 +123,26 @@ fn manifest(experiment: &Experiment, grid: &Grid, registry: &Registry) -> Manife
         distinct_keys: loaded.file.len(),
         digest: loaded.file.digest(),
     });
-    let key_files = key_files.sorted_by(|a, b| (&a.name, &a.column).cmp(&(&b.name, &b.column))).collect_vec();
+    let key_files =
+        key_files.sorted_by(|a, b| (&a.name, &a.column).cmp(&(&b.name, &b.column))).collect_vec();
     let mut digest = Xxh3::with_seed(experiment.seed);
     digest.update(&experiment.trials.to_le_bytes());
     key_files.iter().for_each(|file| digest.update(file.digest.as_bytes()));
     grid.points.iter().for_each(|point| digest.update(point.settings.to_string().as_bytes()));
-    let columns = registry.parameters().into_iter().map(|each| Column { name: each.name.into(), about: each.about.into(), unit: each.unit() });
-    let skipped = grid.skipped.iter().map(|(reason, &count)| format!("{count} {} of {reason}", if count == 1 { "point" } else { "points" }));
+    let columns = registry.parameters().into_iter().map(|each| Column {
+        name: each.name.into(),
+        about: each.about.into(),
+        unit: each.unit(),
+    });
+    let skipped = grid.skipped.iter().map(|(reason, &count)| {
+        format!("{count} {} of {reason}", if count == 1 { "point" } else { "points" })
+    });
     let filters = registry.names().into_iter().map(String::from).collect();
-    Manifest::new(format!("{:016x}", digest.digest()), key_files, filters, columns.collect(), skipped.collect())
+    Manifest::new(
+        format!("{:016x}", digest.digest()),
+        key_files,
+        filters,
+        columns.collect(),
+        skipped.collect(),
+    )
 }

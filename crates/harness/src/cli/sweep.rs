@@ -25,7 +25,10 @@ fn keys(registry: &Registry) -> Vec<(Section, &'static str, String)> {
             Domain::Words(words) => format!(": {}", words.join(", ")),
             _ => String::new(),
         };
-        let default = parameter.default.as_ref().map(|value| format!(" [default: {}]", parameter.unit().value(value)));
+        let default = parameter
+            .default
+            .as_ref()
+            .map(|value| format!(" [default: {}]", parameter.unit().value(value)));
         let about = parameter.about[..1].to_uppercase() + &parameter.about[1..];
         (Section::Sweep, parameter.name, format!("{about}{choices}{}", default.unwrap_or_default()))
     });
@@ -48,8 +51,15 @@ pub fn arguments(registry: &Registry) -> Vec<Arg> {
             Section::Sweep => ("Parameters", "LIST"),
             Section::Chart => ("Chart (chosen from the parameters that vary, by default)", "NAME"),
         };
-        let argument = Arg::new(key).long(key.replace('_', "-")).help(help).help_heading(heading).value_name(value);
-        let argument = argument.action(ArgAction::Append).allow_negative_numbers(true).required(key == "filter");
+        let argument = Arg::new(key)
+            .long(key.replace('_', "-"))
+            .help(help)
+            .help_heading(heading)
+            .value_name(value);
+        let argument = argument
+            .action(ArgAction::Append)
+            .allow_negative_numbers(true)
+            .required(key == "filter");
         if key.contains('_') { argument.alias(key) } else { argument }
     };
     keys(registry).into_iter().map(argument).collect()
@@ -59,10 +69,15 @@ pub fn sweep(matches: &ArgMatches, options: &Options, registry: &Registry) -> Re
     let flags = keys(registry).into_iter().filter_map(|(section, key, _)| {
         let values = matches.get_many::<String>(key)?.flat_map(|value| {
             let is_whole = key == "title" || (key == "key_file" && Path::new(value).exists());
-            if is_whole { vec![value.clone()] } else { value.split(',').map(String::from).collect() }
+            if is_whole {
+                vec![value.clone()]
+            } else {
+                value.split(',').map(String::from).collect()
+            }
         });
         Some(Flag { section, key, values: values.collect() })
     });
-    let experiment = Experiment::parse(Source::from_flags(flags.collect()), Path::new(""), registry)?;
+    let experiment =
+        Experiment::parse(Source::from_flags(flags.collect()), Path::new(""), registry)?;
     run(&experiment, |digest| format!("sweep-{}", &digest[..8]), options, registry)
 }

@@ -40,7 +40,10 @@ impl Source {
                     Ok(integer) if integer.to_string() == *value => value.clone(),
                     _ => toml_edit::Value::from(value).to_string(),
                 };
-                origins.push((text.len()..text.len() + toml.len(), line.len()..line.len() + value.len()));
+                origins.push((
+                    text.len()..text.len() + toml.len(),
+                    line.len()..line.len() + value.len(),
+                ));
                 text += &toml;
                 line += value;
             }

@@ -36,7 +36,10 @@ impl Experiment {
         source.only_keys(root, &["title", "seed", "trials", "sweep", "chart", "reference"])?;
         let seed = source.whole_number(root, "seed", 0..=u64::MAX)?.unwrap_or(1);
         let trials = source.whole_number(root, "trials", 1..=MAX_TRIALS)?.unwrap_or(10) as u32;
-        let sweeps = source.tables(root, "sweep")?.into_iter().map(|table| Sweep::parse(&source, table, registry));
+        let sweeps = source
+            .tables(root, "sweep")?
+            .into_iter()
+            .map(|table| Sweep::parse(&source, table, registry));
         let sweeps: Vec<_> = sweeps.collect::<Result<_>>()?;
         if sweeps.is_empty() {
             let failure = Failure::input(format!("{} has no [[sweep]]", source.name()));
@@ -49,11 +52,24 @@ impl Experiment {
     /// The experiment's text, with key files named relative to `folder`, so that it runs from there.
     pub fn text_in(&self, folder: &Path) -> String {
         let mut text = self.source.text().to_owned();
-        let files = self.sweeps.iter().filter_map(|sweep| sweep.axis("key_file")).flat_map(|axis| &axis.values);
+        let files = self
+            .sweeps
+            .iter()
+            .filter_map(|sweep| sweep.axis("key_file"))
+            .flat_map(|axis| &axis.values);
         for (file, span) in files.rev() {
-            let paths = self.base.join(file.to_string()).canonicalize().ok().zip(folder.canonicalize().ok());
-            if let Some(path) = paths.and_then(|(file, folder)| pathdiff::diff_paths(file, folder)) {
-                text.replace_range(span.clone(), &toml_edit::Value::from(&*path.to_string_lossy()).to_string());
+            let paths = self
+                .base
+                .join(file.to_string())
+                .canonicalize()
+                .ok()
+                .zip(folder.canonicalize().ok());
+            if let Some(path) = paths.and_then(|(file, folder)| pathdiff::diff_paths(file, folder))
+            {
+                text.replace_range(
+                    span.clone(),
+                    &toml_edit::Value::from(&*path.to_string_lossy()).to_string(),
+                );
             }
         }
         text

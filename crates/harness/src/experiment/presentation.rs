@@ -81,11 +81,19 @@ impl Selection {
         let mut conditions = Vec::new();
         for (table, _) in source.tables(parent, "where")? {
             for (key, _) in table.iter() {
-                let values = source.list(table, key)?.into_iter().flat_map(|written| match parse_numbers(&written.text) {
-                    Ok(numbers) => numbers.into_iter().map(Value::Number).collect(),
-                    Err(_) => vec![Value::from_user_text(&written.text), written.text.to_lowercase().as_str().into()],
+                let values = source.list(table, key)?.into_iter().flat_map(|written| {
+                    match parse_numbers(&written.text) {
+                        Ok(numbers) => numbers.into_iter().map(Value::Number).collect(),
+                        Err(_) => vec![
+                            Value::from_user_text(&written.text),
+                            written.text.to_lowercase().as_str().into(),
+                        ],
+                    }
                 });
-                conditions.push((Name { text: key.into(), span: Source::key_span(table, key) }, values.collect()));
+                conditions.push((
+                    Name { text: key.into(), span: Source::key_span(table, key) },
+                    values.collect(),
+                ));
             }
         }
         Ok(Self(conditions))
@@ -118,7 +126,18 @@ impl Presentation {
 }
 
 fn chart(source: &Source, (table, span): Table<'_>) -> Result<Chart> {
-    let keys = ["x", "y", "series", "panels", "where", "kind", "title", "x_scale", "y_scale", "crossovers"];
+    let keys = [
+        "x",
+        "y",
+        "series",
+        "panels",
+        "where",
+        "kind",
+        "title",
+        "x_scale",
+        "y_scale",
+        "crossovers",
+    ];
     source.only_keys(table, &keys)?;
     let names = |key| Ok(source.list(table, key)?.into_iter().map(Name::from).collect());
     let scales = [("linear", Scale::Linear), ("log", Scale::Log)];
@@ -129,7 +148,12 @@ fn chart(source: &Source, (table, span): Table<'_>) -> Result<Chart> {
         series: names("series")?,
         panels: names("panels")?,
         selection: Selection::parse(source, table)?,
-        kind: choice(source, table, "kind", &[("line", Kind::Line), ("scatter", Kind::Scatter), ("bar", Kind::Bar)])?,
+        kind: choice(
+            source,
+            table,
+            "kind",
+            &[("line", Kind::Line), ("scatter", Kind::Scatter), ("bar", Kind::Bar)],
+        )?,
         title: source.single(table, "title")?.map(|title| title.text),
         x_scale: choice(source, table, "x_scale", &scales)?,
         y_scale: choice(source, table, "y_scale", &scales)?,
@@ -137,21 +161,32 @@ fn chart(source: &Source, (table, span): Table<'_>) -> Result<Chart> {
     })
 }
 
-fn choice<T: Copy>(source: &Source, table: &dyn TableLike, key: &str, choices: &[(&str, T)]) -> Result<Option<T>> {
+fn choice<T: Copy>(
+    source: &Source,
+    table: &dyn TableLike,
+    key: &str,
+    choices: &[(&str, T)],
+) -> Result<Option<T>> {
     let Some(Written { text, span }) = source.single(table, key)? else { return Ok(None) };
     match choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(text.trim())) {
         Some(&(_, choice)) => Ok(Some(choice)),
-        None => Err(source.error(&span, format!("unknown {key} `{text}`")).suggest(&text, choices.iter().map(|choice| choice.0))),
+        None => Err(source
+            .error(&span, format!("unknown {key} `{text}`"))
+            .suggest(&text, choices.iter().map(|choice| choice.0))),
     }
 }
 
 /// Every key of a `[[reference]]` besides `source`, `where` and `tolerance` names a metric.
 fn references(source: &Source, (table, span): Table<'_>) -> Result<Vec<Reference>> {
-    let origin = source.single(table, "source")?.ok_or_else(|| source.error(&span, "a reference needs a `source`"))?;
+    let origin = source
+        .single(table, "source")?
+        .ok_or_else(|| source.error(&span, "a reference needs a `source`"))?;
     let selection = Selection::parse(source, table)?;
-    let share = source.single(table, "tolerance")?.map(|written| source.number(&written)).transpose()?;
+    let share =
+        source.single(table, "tolerance")?.map(|written| source.number(&written)).transpose()?;
     let mut references = Vec::new();
-    for (key, _) in table.iter().filter(|(key, _)| !["source", "where", "tolerance"].contains(key)) {
+    for (key, _) in table.iter().filter(|(key, _)| !["source", "where", "tolerance"].contains(key))
+    {
         let Some(written) = source.single(table, key)? else { continue };
         let value = source.number(&written)?;
         references.push(Reference {
@@ -167,8 +202,13 @@ fn references(source: &Source, (table, span): Table<'_>) -> Result<Vec<Reference
 
 /// Half a unit of the last digit written: 0.005% for `0.19%`.
 fn rounding(text: &str) -> f64 {
-    let (digits, suffix) = text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len()));
+    let (digits, suffix) =
+        text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len()));
     let decimals = digits.split_once('.').map_or(0, |(_, decimals)| decimals.len());
     let is_exact = suffix.contains(['^', '/', '_']);
-    if is_exact { 0.0 } else { parse_number(&format!("0.{}5{suffix}", "0".repeat(decimals))).unwrap_or(0.0) }
+    if is_exact {
+        0.0
+    } else {
+        parse_number(&format!("0.{}5{suffix}", "0".repeat(decimals))).unwrap_or(0.0)
+    }
 }

@@ -62,11 +62,15 @@ impl Source {
     /// An error that shows its place in the file, or among the flags.
     pub fn error(&self, span: &Span, message: impl Display) -> Failure {
         let snippet = match &self.flags {
-            None => Snippet::source(&self.text).path(&self.name).annotation(AnnotationKind::Primary.span(span.clone())),
+            None => Snippet::source(&self.text)
+                .path(&self.name)
+                .annotation(AnnotationKind::Primary.span(span.clone())),
             Some((line, origins)) => {
                 let origin = origins.iter().find(|(made, _)| made.contains(&span.start));
                 let Some((_, origin)) = origin else { return Failure::input(message) };
-                Snippet::source(line).line_numbering(false).annotation(AnnotationKind::Primary.span(origin.clone()))
+                Snippet::source(line)
+                    .line_numbering(false)
+                    .annotation(AnnotationKind::Primary.span(origin.clone()))
             }
         };
         let report = [Level::ERROR.primary_title(message.to_string()).element(snippet)];
@@ -80,7 +84,8 @@ impl Source {
             // Such as `capacity = 1M`.
             let rest_of_line = self.text.get(..span.start).and_then(|before| before.lines().last());
             match rest_of_line.is_some_and(|line| line.contains('=') && !line.contains('"')) {
-                true => failure.help("words, ranges and numbers such as \"1M\" or \"0.1%\" go in quotes"),
+                true => failure
+                    .help("words, ranges and numbers such as \"1M\" or \"0.1%\" go in quotes"),
                 false => failure,
             }
         })
@@ -93,7 +98,8 @@ impl Source {
     pub(super) fn only_keys(&self, table: &dyn TableLike, known: &[&str]) -> Result<()> {
         match table.iter().find(|(key, _)| !known.contains(key)) {
             Some((key, _)) => {
-                let failure = self.error(&Self::key_span(table, key), format!("unknown key `{key}`"));
+                let failure =
+                    self.error(&Self::key_span(table, key), format!("unknown key `{key}`"));
                 Err(failure.suggest(key, known.iter().copied()))
             }
             None => Ok(()),
@@ -101,17 +107,24 @@ impl Source {
     }
 
     /// Every `[[key]]`. A single `[key]`, or inline tables, will do as well.
-    pub(super) fn tables<'a>(&self, parent: &'a dyn TableLike, key: &str) -> Result<Vec<Table<'a>>> {
+    pub(super) fn tables<'a>(
+        &self,
+        parent: &'a dyn TableLike,
+        key: &str,
+    ) -> Result<Vec<Table<'a>>> {
         let table = |table: Option<&'a dyn TableLike>, span: Option<Span>| {
             let span = span.unwrap_or_else(|| Self::key_span(parent, key));
             Ok((table.ok_or_else(|| self.error(&span, format!("`{key}` must be a table")))?, span))
         };
         match parent.get(key) {
             None => Ok(Vec::new()),
-            Some(Item::ArrayOfTables(tables)) => tables.iter().map(|each| table(Some(each), each.span())).collect(),
-            Some(Item::Value(Value::Array(values))) => {
-                values.iter().map(|each| table(each.as_inline_table().map(|each| each as _), each.span())).collect()
+            Some(Item::ArrayOfTables(tables)) => {
+                tables.iter().map(|each| table(Some(each), each.span())).collect()
             }
+            Some(Item::Value(Value::Array(values))) => values
+                .iter()
+                .map(|each| table(each.as_inline_table().map(|each| each as _), each.span()))
+                .collect(),
             Some(item) => Ok(vec![table(item.as_table_like(), item.span())?]),
         }
     }
@@ -120,13 +133,16 @@ impl Source {
     pub(super) fn list(&self, table: &dyn TableLike, key: &str) -> Result<Vec<Written>> {
         let Some(item) = table.get(key) else { return Ok(Vec::new()) };
         let whole = item.span().unwrap_or_else(|| Self::key_span(table, key));
-        let wrong_type = |span: &Span| self.error(span, format!("{key} takes numbers or text in quotes"));
+        let wrong_type =
+            |span: &Span| self.error(span, format!("{key} takes numbers or text in quotes"));
         let values: Vec<_> = match item.as_value().ok_or_else(|| wrong_type(&whole))? {
             Value::Array(values) => values.iter().collect(),
             value => vec![value],
         };
         if values.is_empty() {
-            return Err(self.error(&whole, format!("{key} is an empty list")).help("give a value, or leave it out"));
+            return Err(self
+                .error(&whole, format!("{key} is an empty list"))
+                .help("give a value, or leave it out"));
         }
         let written = |value: &Value| {
             let span = value.span().unwrap_or_default();
@@ -153,7 +169,12 @@ impl Source {
         parse_number(&written.text).map_err(|message| self.error(&written.span, message))
     }
 
-    pub(super) fn whole_number(&self, table: &dyn TableLike, key: &str, range: RangeInclusive<u64>) -> Result<Option<u64>> {
+    pub(super) fn whole_number(
+        &self,
+        table: &dyn TableLike,
+        key: &str,
+        range: RangeInclusive<u64>,
+    ) -> Result<Option<u64>> {
         let Some(written) = self.single(table, key)? else { return Ok(None) };
         let number = self.number(&written)?;
         let is_whole = number.fract() == 0.0 && (0.0..u64::MAX as f64).contains(&number);
@@ -162,7 +183,10 @@ impl Source {
             Some(whole) if range.contains(&whole) => Ok(Some(whole)),
             _ => {
                 let (low, high) = range.into_inner();
-                Err(self.error(&written.span, format!("{key} must be a whole number from {low} to {high}")))
+                Err(self.error(
+                    &written.span,
+                    format!("{key} must be a whole number from {low} to {high}"),
+                ))
             }
         }
     }

@@ -20,16 +20,27 @@ pub struct Axis {
 }
 
 impl Sweep {
-    pub(super) fn parse(source: &Source, (table, span): Table<'_>, registry: &Registry) -> Result<Self> {
+    pub(super) fn parse(
+        source: &Source,
+        (table, span): Table<'_>,
+        registry: &Registry,
+    ) -> Result<Self> {
         let known = registry.parameters();
-        if let Some(key) = ["trials", "seed", "title"].into_iter().find(|key| table.contains_key(key)) {
-            let failure = source.error(&Source::key_span(table, key), format!("`{key}` belongs to the whole experiment"));
+        if let Some(key) =
+            ["trials", "seed", "title"].into_iter().find(|key| table.contains_key(key))
+        {
+            let failure = source.error(
+                &Source::key_span(table, key),
+                format!("`{key}` belongs to the whole experiment"),
+            );
             return Err(failure.help("move it above the first [[sweep]]"));
         }
         source.only_keys(table, &known.iter().map(|parameter| parameter.name).collect_vec())?;
         if !table.contains_key("filter") {
             let failure = source.error(&span, "the sweep names no filter");
-            return Err(failure.help(format!("set `filter` to some of {}", registry.names().join(", "))));
+            return Err(
+                failure.help(format!("set `filter` to some of {}", registry.names().join(", ")))
+            );
         }
         let mut sweep = Self { span, axes: Vec::new() };
         // `filter` and `measure` come first, and decide what the other keys may be.
@@ -40,11 +51,19 @@ impl Sweep {
                 _ => sweep.definitions(name, registry),
             };
             if definitions.is_empty() {
-                let failure = source.error(&span, format!("{name} applies to nothing in this sweep"));
+                let failure =
+                    source.error(&span, format!("{name} applies to nothing in this sweep"));
                 return Err(failure.help(where_it_applies(parameter, registry)));
             }
-            let values = source.list(table, name)?.into_iter().map(|written| values(source, &written, &definitions));
-            sweep.axes.push(Axis { name, span, values: values.flatten_ok().collect::<Result<_>>()? });
+            let values = source
+                .list(table, name)?
+                .into_iter()
+                .map(|written| values(source, &written, &definitions));
+            sweep.axes.push(Axis {
+                name,
+                span,
+                values: values.flatten_ok().collect::<Result<_>>()?,
+            });
         }
         for (one, other) in [("fp_target", "bits_budget"), ("keys", "key_file")] {
             if let Some((_, second)) = sweep.axis(one).zip(sweep.axis(other)) {
@@ -63,15 +82,30 @@ impl Sweep {
 
     /// Each pair of a filter and a measure, with the filter's name.
     pub fn pairs(&self) -> Vec<(&str, Measure)> {
-        let words = |name| self.axis(name).into_iter().flat_map(|axis| &axis.values).filter_map(|(value, _)| value.word());
-        let measures = words("measure").filter_map(Measure::named).pad_using(1, |_| Measure::Accuracy);
-        words("filter").unique().cartesian_product(measures.sorted().dedup().collect_vec()).collect()
+        let words = |name| {
+            self.axis(name)
+                .into_iter()
+                .flat_map(|axis| &axis.values)
+                .filter_map(|(value, _)| value.word())
+        };
+        let measures =
+            words("measure").filter_map(Measure::named).pad_using(1, |_| Measure::Accuracy);
+        words("filter")
+            .unique()
+            .cartesian_product(measures.sorted().dedup().collect_vec())
+            .collect()
     }
 
     /// What each filter and measure of the sweep makes of this key.
     fn definitions(&self, name: &str, registry: &Registry) -> Vec<Parameter> {
-        let pairs = self.pairs().into_iter().filter_map(|(filter, measure)| Some((registry.family(filter)?, measure)));
-        pairs.flat_map(|(family, measure)| family.parameters_for(measure)).filter(|known| known.name == name).collect()
+        let pairs = self
+            .pairs()
+            .into_iter()
+            .filter_map(|(filter, measure)| Some((registry.family(filter)?, measure)));
+        pairs
+            .flat_map(|(family, measure)| family.parameters_for(measure))
+            .filter(|known| known.name == name)
+            .collect()
     }
 }
 
@@ -80,14 +114,21 @@ fn where_it_applies(parameter: &Parameter, registry: &Registry) -> String {
     let owners = registry.families().iter().filter(|family| has_it(&family.parameters));
     match owners.map(|family| family.name).join(", ") {
         owners if owners.is_empty() => {
-            format!("it needs the measure {}", parameter.measures.iter().map(|measure| measure.name()).join(" or "))
+            format!(
+                "it needs the measure {}",
+                parameter.measures.iter().map(|measure| measure.name()).join(" or ")
+            )
         }
         owners => format!("it is a parameter of {owners}"),
     }
 }
 
 /// The values that one written value or range stands for.
-fn values(source: &Source, written: &Written, definitions: &[Parameter]) -> Result<Vec<(Value, Span)>> {
+fn values(
+    source: &Source,
+    written: &Written,
+    definitions: &[Parameter],
+) -> Result<Vec<(Value, Span)>> {
     let Written { text, span } = written;
     let parameter = &definitions[0];
     if text.trim().is_empty() {
@@ -98,14 +139,18 @@ fn values(source: &Source, written: &Written, definitions: &[Parameter]) -> Resu
         Domain::Words(_) => vec![text.trim().to_lowercase().replace('_', "-").as_str().into()],
         Domain::Counts(_) if text.starts_with('0') && text.len() == 3 => {
             let failure = source.error(span, format!("{} has the value `{text}`", parameter.name));
-            return Err(failure.help("commas separate values; write a large number as 1000000, 1_000_000 or 1M"));
+            return Err(failure
+                .help("commas separate values; write a large number as 1000000, 1_000_000 or 1M"));
         }
         Domain::Counts(_) | Domain::Numbers(..) => {
-            let numbers = parse_numbers(text).map_err(|message| source.error(span, format!("{}: {message}", parameter.name)))?;
+            let numbers = parse_numbers(text)
+                .map_err(|message| source.error(span, format!("{}: {message}", parameter.name)))?;
             numbers.into_iter().map(Value::Number).collect()
         }
     };
-    let Some(wrong) = values.iter().find(|value| !definitions.iter().any(|each| each.allows(value))) else {
+    let Some(wrong) =
+        values.iter().find(|value| !definitions.iter().any(|each| each.allows(value)))
+    else {
         return Ok(values.into_iter().map(|value| (value, span.clone())).collect());
     };
     if let Domain::Words(words) = &parameter.domain {
@@ -114,8 +159,13 @@ fn values(source: &Source, written: &Written, definitions: &[Parameter]) -> Resu
     }
     let failure = source.error(span, parameter.complaint(wrong));
     let as_percentage = Value::Number(wrong.number().unwrap_or(0.0) / 100.0);
-    Err(match parameter.unit() == Unit::Share && !text.contains('%') && parameter.allows(&as_percentage) {
-        true => failure.help(format!("for a percentage, write `{wrong}%`")),
-        false => failure,
-    })
+    Err(
+        match parameter.unit() == Unit::Share
+            && !text.contains('%')
+            && parameter.allows(&as_percentage)
+        {
+            true => failure.help(format!("for a percentage, write `{wrong}%`")),
+            false => failure,
+        },
+    )
 }

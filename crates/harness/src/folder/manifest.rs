@@ -52,20 +52,39 @@ pub struct Column {
 
 impl Manifest {
     /// For this build and machine.
-    pub fn new(grid: String, key_files: Vec<KeyFileRecord>, filters: Vec<String>, parameters: Vec<Column>, skipped: Vec<String>) -> Self {
+    pub fn new(
+        grid: String,
+        key_files: Vec<KeyFileRecord>,
+        filters: Vec<String>,
+        parameters: Vec<Column>,
+        skipped: Vec<String>,
+    ) -> Self {
         let build = Build {
             version: env!("CARGO_PKG_VERSION").into(),
             debug_assertions: cfg!(debug_assertions),
             native: cfg!(target_feature = "avx2"),
         };
-        Self { format: FORMAT, build, machine: Machine::this(), grid, key_files, filters, parameters, skipped }
+        Self {
+            format: FORMAT,
+            build,
+            machine: Machine::this(),
+            grid,
+            key_files,
+            filters,
+            parameters,
+            skipped,
+        }
     }
 
     pub(super) fn read(path: &Path) -> Result<Self> {
         let text = std::fs::read_to_string(path).map_err(|error| Failure::reading(path, error))?;
-        let json: serde_json::Value = serde_json::from_str(&text).map_err(|error| Failure::reading(path, error))?;
+        let json: serde_json::Value =
+            serde_json::from_str(&text).map_err(|error| Failure::reading(path, error))?;
         if let Some(format) = json["format"].as_u64().filter(|&format| format > FORMAT) {
-            let failure = Failure::reading(path, format!("it has format {format}, and this build reads up to {FORMAT}"));
+            let failure = Failure::reading(
+                path,
+                format!("it has format {format}, and this build reads up to {FORMAT}"),
+            );
             return Err(failure.help("use a newer filterbench"));
         }
         serde_json::from_str(&text).map_err(|error| Failure::reading(path, error))

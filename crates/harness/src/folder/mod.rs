@@ -46,28 +46,46 @@ impl Folder {
     /// Makes sure, before any trial runs, that the results can be written and will replace nothing
     /// but a run of the same experiment, unless `fresh` allows it.
     pub fn prepare(&self, experiment: &Source, manifest: &Manifest, fresh: bool) -> Result<()> {
-        let cannot_use = |error| Failure::input(format!("cannot write to the folder {}: {error}", self.0.display()));
+        let cannot_use = |error| {
+            Failure::input(format!("cannot write to the folder {}: {error}", self.0.display()))
+        };
         fs::create_dir_all(&self.0).map_err(cannot_use)?;
         tempfile::tempfile_in(&self.0).map_err(cannot_use)?;
-        let is_same_run = Manifest::read(&self.0.join(MANIFEST)).is_ok_and(|old| old.grid == manifest.grid);
+        let is_same_run =
+            Manifest::read(&self.0.join(MANIFEST)).is_ok_and(|old| old.grid == manifest.grid);
         // The experiment that is being run may itself lie in the folder.
-        let is_input = |path: &Path| Source::read(path).is_ok_and(|old| old.text() == experiment.text());
-        let files = [TRIALS, MANIFEST, SUMMARY, SWAPS, SWAPS_BY_LOAD, REPORT, EXPERIMENT].map(|name| self.0.join(name));
-        match files.iter().find(|path| path.exists() && !(path.ends_with(EXPERIMENT) && is_input(path))) {
+        let is_input =
+            |path: &Path| Source::read(path).is_ok_and(|old| old.text() == experiment.text());
+        let files = [TRIALS, MANIFEST, SUMMARY, SWAPS, SWAPS_BY_LOAD, REPORT, EXPERIMENT]
+            .map(|name| self.0.join(name));
+        match files
+            .iter()
+            .find(|path| path.exists() && !(path.ends_with(EXPERIMENT) && is_input(path)))
+        {
             Some(file) if !is_same_run && !fresh => {
-                let failure = Failure::input(format!("{} exists, and is not from this experiment", file.display()));
+                let failure = Failure::input(format!(
+                    "{} exists, and is not from this experiment",
+                    file.display()
+                ));
                 Err(failure.help("choose another folder with --out, or replace the run that is there with --fresh"))
             }
             _ => Ok(()),
         }
     }
 
-    pub fn save(&self, experiment: &str, manifest: &Manifest, configurations: &[Configuration]) -> Result<()> {
+    pub fn save(
+        &self,
+        experiment: &str,
+        manifest: &Manifest,
+        configurations: &[Configuration],
+    ) -> Result<()> {
         let has_swaps = configurations.iter().any(|configuration| !configuration.swaps.is_empty());
         // All are written before any replaces its old self, so a full disk mixes no two runs.
         let staged = [
             Some(self.stage(TRIALS, |out| trials::write(out, configurations))?),
-            has_swaps.then(|| self.stage(SWAPS, |out| swaps::write(out, configurations))).transpose()?,
+            has_swaps
+                .then(|| self.stage(SWAPS, |out| swaps::write(out, configurations)))
+                .transpose()?,
             Some(self.stage(EXPERIMENT, |out| out.write_all(experiment.as_bytes()))?),
             Some(self.stage(MANIFEST, |out| manifest.write(out))?),
         ];
@@ -80,8 +98,13 @@ impl Folder {
 
     pub fn open(&self) -> Result<Run> {
         if !self.0.join(MANIFEST).exists() {
-            let failure = Failure::input(format!("{} is not a run's folder: it has no {MANIFEST}", self.0.display()));
-            return Err(failure.help("`filterbench run` and `filterbench sweep` write their folders under runs/"));
+            let failure = Failure::input(format!(
+                "{} is not a run's folder: it has no {MANIFEST}",
+                self.0.display()
+            ));
+            return Err(failure.help(
+                "`filterbench run` and `filterbench sweep` write their folders under runs/",
+            ));
         }
         let manifest = Manifest::read(&self.0.join(MANIFEST))?;
         let source = Source::read(&self.0.join(EXPERIMENT))?;
@@ -94,17 +117,26 @@ impl Folder {
     }
 
     /// Replaces a file with what `content` writes, whole or not at all.
-    pub fn write(&self, name: &str, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    pub fn write(
+        &self,
+        name: &str,
+        content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<()> {
         self.stage(name, content)?.commit()
     }
 
-    fn stage(&self, name: &str, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<Staged> {
+    fn stage(
+        &self,
+        name: &str,
+        content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<Staged> {
         let path = self.0.join(name);
         let write = || {
             let parent = path.parent().unwrap_or(&self.0);
             fs::create_dir_all(parent)?;
             // Unlike a plain temporary file, this gets the permissions of any new file.
-            let file = tempfile::Builder::new().make_in(parent, |path| fs::File::create_new(path))?;
+            let file =
+                tempfile::Builder::new().make_in(parent, |path| fs::File::create_new(path))?;
             let mut out = BufWriter::new(file);
             content(&mut out)?;
             out.into_inner().map_err(io::IntoInnerError::into_error)
@@ -115,7 +147,9 @@ impl Folder {
     pub fn remove(&self, name: &str) -> Result<()> {
         let path = self.0.join(name);
         match fs::remove_file(&path) {
-            Err(error) if error.kind() != io::ErrorKind::NotFound => Err(Failure::writing(&path, error)),
+            Err(error) if error.kind() != io::ErrorKind::NotFound => {
+                Err(Failure::writing(&path, error))
+            }
             _ => Ok(()),
         }
     }
@@ -129,6 +163,9 @@ struct Staged {
 
 impl Staged {
     fn commit(self) -> Result<()> {
-        self.file.persist(&self.path).map(drop).map_err(|error| Failure::writing(&self.path, error.error))
+        self.file
+            .persist(&self.path)
+            .map(drop)
+            .map_err(|error| Failure::writing(&self.path, error.error))
     }
 }

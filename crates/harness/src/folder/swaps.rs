@@ -19,7 +19,8 @@ impl Swaps {
     pub fn record(&mut self, mut members: u64, slots: u64, mut attempts: &[Attempt]) {
         while !attempts.is_empty() {
             let next_percent_at = ((100 * members / slots + 1) * slots).div_ceil(100);
-            let (now, later) = attempts.split_at(attempts.len().min((next_percent_at - members) as usize));
+            let (now, later) =
+                attempts.split_at(attempts.len().min((next_percent_at - members) as usize));
             self.record_at(members, slots, now);
             (members, attempts) = (members + now.len() as u64, later);
         }
@@ -79,7 +80,8 @@ pub(super) fn write(out: &mut dyn Write, configurations: &[Configuration]) -> io
 }
 
 pub(super) fn read(path: &Path, configurations: &mut [Configuration]) -> Result<()> {
-    let mut by_id: HashMap<_, _> = configurations.iter_mut().map(|each| (each.id(), &mut each.swaps)).collect();
+    let mut by_id: HashMap<_, _> =
+        configurations.iter_mut().map(|each| (each.id(), &mut each.swaps)).collect();
     let mut csv = csv::Reader::from_path(path).map_err(|error| Failure::reading(path, error))?;
     for row in csv.deserialize() {
         let row: Row<String> = row.map_err(|error| Failure::reading(path, error))?;

@@ -45,11 +45,16 @@ impl Counts {
     fn contradiction(&self) -> Option<&'static str> {
         let parts = [
             (self.failures, self.offered, "failures exceed offered"),
-            (self.marginal_failures, self.marginal_offered, "marginal_failures exceed marginal_offered"),
+            (
+                self.marginal_failures,
+                self.marginal_offered,
+                "marginal_failures exceed marginal_offered",
+            ),
             (self.false_positives, self.probed, "false_positives exceed probed"),
         ];
         let is_rate = self.predicted_fp_rate.is_none_or(|rate| (0.0..=1.0).contains(&rate));
-        let excess = parts.into_iter().find(|(part, whole, _)| part > whole).map(|(_, _, fault)| fault);
+        let excess =
+            parts.into_iter().find(|(part, whole, _)| part > whole).map(|(_, _, fault)| fault);
         excess.or((!is_rate).then_some("predicted_fp_rate is not a rate"))
     }
 }
@@ -80,11 +85,16 @@ pub(super) fn write(out: &mut dyn Write, configurations: &[Configuration]) -> io
     let mut csv = csv::WriterBuilder::new().has_headers(false).from_writer(out);
     let Some(first) = configurations.first() else { return Ok(()) };
     let counts = serde_json::to_value(Counts::default())?;
-    let counts = counts.as_object().into_iter().flat_map(|counts| counts.keys().map(String::as_str));
+    let counts =
+        counts.as_object().into_iter().flat_map(|counts| counts.keys().map(String::as_str));
     let named = first.settings.names().iter().chain(first.built.names()).map(String::as_str);
     csv.write_record(named.chain(["configuration", "repeat"]).chain(counts))?;
     for configuration in configurations {
-        let cells = configuration.settings.cells().chain(configuration.built.cells()).chain([configuration.id()]);
+        let cells = configuration
+            .settings
+            .cells()
+            .chain(configuration.built.cells())
+            .chain([configuration.id()]);
         let cells: Vec<_> = cells.collect();
         for (repeat, counts) in &configuration.trials {
             csv.serialize((&cells, repeat, counts))?;
@@ -98,11 +108,17 @@ pub(super) fn read(path: &Path) -> Result<Vec<Configuration>> {
     let mut csv = csv::Reader::from_path(path).map_err(|error| fault(&error))?;
     let header = csv.headers().map_err(|error| fault(&error))?.clone();
     let position = |is_it: fn(&str) -> bool| header.iter().position(is_it);
-    let layout = position(|name| name.starts_with("built_")).zip(position(|name| name == "configuration"));
+    let layout =
+        position(|name| name.starts_with("built_")).zip(position(|name| name == "configuration"));
     let (built_start, id) = layout
-        .filter(|&(built, id)| built < id && header.iter().take(2).eq(["filter", "measure"]) && header.get(id + 1) == Some("repeat"))
+        .filter(|&(built, id)| {
+            built < id
+                && header.iter().take(2).eq(["filter", "measure"])
+                && header.get(id + 1) == Some("repeat")
+        })
         .ok_or_else(|| fault(&"line 1 is not the header that filterbench wrote"))?;
-    let names = |from, to| header.iter().take(to).skip(from).map(String::from).collect::<Arc<[_]>>();
+    let names =
+        |from, to| header.iter().take(to).skip(from).map(String::from).collect::<Arc<[_]>>();
     let (parameters, built) = (names(0, built_start), names(built_start, id));
     let mut configurations: Vec<Configuration> = Vec::new();
     let (mut row, mut previous) = (csv::StringRecord::new(), csv::StringRecord::new());
@@ -123,7 +139,11 @@ pub(super) fn read(path: &Path) -> Result<Vec<Configuration>> {
                 swaps: Swaps::default(),
             });
         }
-        configurations.last_mut().expect("the first row starts a configuration").trials.push((repeat, counts));
+        configurations
+            .last_mut()
+            .expect("the first row starts a configuration")
+            .trials
+            .push((repeat, counts));
         std::mem::swap(&mut row, &mut previous);
     }
     if configurations.is_empty() {
@@ -140,8 +160,13 @@ pub(super) fn read(path: &Path) -> Result<Vec<Configuration>> {
     });
     for configuration in &mut configurations {
         configuration.trials.sort_by_key(|(repeat, _)| *repeat);
-        if let Some(((repeat, _), _)) = configuration.trials.iter().tuple_windows().find(|(a, b)| a.0 == b.0) {
-            return Err(fault(&format!("repeat {repeat} of configuration {} is there twice", configuration.id())));
+        if let Some(((repeat, _), _)) =
+            configuration.trials.iter().tuple_windows().find(|(a, b)| a.0 == b.0)
+        {
+            return Err(fault(&format!(
+                "repeat {repeat} of configuration {} is there twice",
+                configuration.id()
+            )));
         }
     }
     Ok(configurations)

@@ -29,14 +29,32 @@ impl KeyFiles {
         let mut files = BTreeMap::new();
         for sweep in &experiment.sweeps {
             let values = |name| sweep.axis(name).map_or(&[][..], |axis: &Axis| &axis.values);
-            let columns = values("key_column").iter().map(|(column, _)| Some(column.clone())).pad_using(1, |_| None);
-            for ((written, span), column) in values("key_file").iter().cartesian_product(columns.collect_vec()) {
-                let Entry::Vacant(entry) = files.entry((written.clone(), column.clone())) else { continue };
-                let (path, column) = (experiment.base.join(written.to_string()), column.as_ref().and_then(Value::word));
-                let file = KeyFile::read(&path, column)
-                    .map_err(|cause| experiment.source.error(span, format!("cannot use the key file {}: {cause}", path.display())))?;
+            let columns = values("key_column")
+                .iter()
+                .map(|(column, _)| Some(column.clone()))
+                .pad_using(1, |_| None);
+            for ((written, span), column) in
+                values("key_file").iter().cartesian_product(columns.collect_vec())
+            {
+                let Entry::Vacant(entry) = files.entry((written.clone(), column.clone())) else {
+                    continue;
+                };
+                let (path, column) = (
+                    experiment.base.join(written.to_string()),
+                    column.as_ref().and_then(Value::word),
+                );
+                let file = KeyFile::read(&path, column).map_err(|cause| {
+                    experiment
+                        .source
+                        .error(span, format!("cannot use the key file {}: {cause}", path.display()))
+                })?;
                 let path = path.canonicalize().unwrap_or(path);
-                entry.insert(Loaded { name: written.clone(), column: column.map(Value::from_user_text), file: Arc::new(file), path });
+                entry.insert(Loaded {
+                    name: written.clone(),
+                    column: column.map(Value::from_user_text),
+                    file: Arc::new(file),
+                    path,
+                });
             }
         }
         let paths: Vec<_> = files.values().map(|loaded| loaded.path.clone()).collect();
@@ -52,7 +70,9 @@ impl KeyFiles {
 
     /// The keys that the settings ask for. A key file's path is replaced by its name.
     pub(super) fn source_for(&self, settings: &mut Settings) -> KeySource {
-        let wanted = settings.get("key_file").map(|file| (file.clone(), settings.get("key_column").cloned()));
+        let wanted = settings
+            .get("key_file")
+            .map(|file| (file.clone(), settings.get("key_column").cloned()));
         let Some(loaded) = wanted.and_then(|wanted| self.0.get(&wanted)) else {
             return KeySource::Generated(Generated::named(settings.word("keys")));
         };
@@ -65,5 +85,6 @@ impl KeyFiles {
 fn shortest_distinct_end(path: &Path, all: &[PathBuf]) -> String {
     let parts: Vec<_> = path.iter().map(|part| part.to_string_lossy()).collect();
     let mut ends = (0..parts.len()).rev().map(|start| parts[start..].join("/"));
-    ends.find(|end| all.iter().all(|other| other == path || !other.ends_with(end))).unwrap_or_else(|| parts.join("/"))
+    ends.find(|end| all.iter().all(|other| other == path || !other.ends_with(end)))
+        .unwrap_or_else(|| parts.join("/"))
 }

@@ -13,10 +13,11 @@ use rayon::prelude::*;
 
 use crate::experiment::{Experiment, MAX_TRIALS, Span, Sweep};
 use crate::failure::{Failure, Result};
+use crate::filters;
 use crate::keys::KeySource;
 use crate::machine::available_memory;
 use crate::parameter::{Measure, Parameter, Settings, Unit, Value, bytes};
-use crate::registry::{Family, Registry};
+use crate::registry::{Family, Refusal, Registry};
 
 pub struct Grid {
     /// Sorted by their settings, each once.
@@ -28,25 +29,51 @@ pub struct Grid {
 
 impl Grid {
     pub fn expand(experiment: &Experiment, registry: &Registry) -> Result<Self> {
-        let columns: Arc<[String]> = registry.parameters().iter().map(|parameter| parameter.name.into()).collect();
-        let blocks: Vec<Vec<Block>> = experiment.sweeps.iter().map(|sweep| Block::all(sweep, registry)).collect();
-        let trials = blocks.iter().flatten().map(Block::len).sum::<f64>() * f64::from(experiment.trials);
+        let columns: Arc<[String]> =
+            registry.parameters().iter().map(|parameter| parameter.name.into()).collect();
+        let blocks: Vec<Vec<Block>> =
+            experiment.sweeps.iter().map(|sweep| Block::all(sweep, registry)).collect();
+        let trials =
+            blocks.iter().flatten().map(Block::len).sum::<f64>() * f64::from(experiment.trials);
         if trials > MAX_TRIALS as f64 {
-            let (trials, limit) = (Unit::Count.approximate(trials, 3), Unit::Count.exact(MAX_TRIALS as f64));
-            let failure = Failure::input(format!("{} asks for {trials} trials, and the limit is {limit}", experiment.source.name()));
+            let (trials, limit) =
+                (Unit::Count.approximate(trials, 3), Unit::Count.exact(MAX_TRIALS as f64));
+            let failure = Failure::input(format!(
+                "{} asks for {trials} trials, and the limit is {limit}",
+                experiment.source.name()
+            ));
             return Err(failure.help("sweep fewer values, or lower `trials`"));
         }
-        let mut grid = Self { points: Vec::new(), skipped: BTreeMap::new(), key_files: KeyFiles::read(experiment)? };
+        let mut grid = Self {
+            points: Vec::new(),
+            skipped: BTreeMap::new(),
+            key_files: KeyFiles::read(experiment)?,
+        };
         let memory = available_memory();
         for (sweep, blocks) in experiment.sweeps.iter().zip(&blocks) {
             let (earlier, mut first_reason) = (grid.points.len(), None);
             for block in blocks {
                 let requests: Vec<_> = block.expand(&columns, &grid.key_files).collect();
-                let points = requests.into_par_iter().map(|(settings, keys)| block.point(settings, keys));
+                let points =
+                    requests.into_par_iter().map(|(settings, keys)| block.point(settings, keys));
                 for point in points.collect::<Vec<_>>() {
                     match point {
-                        Ok(point) if point.memory_bytes() > memory => return Err(too_large(experiment, sweep, &point, memory)),
+                        Ok(point) if point.memory_bytes() > memory => {
+                            return Err(too_large(experiment, sweep, &point, memory));
+                        }
                         Ok(point) => grid.points.extend(point.with_insert_row()),
+                        Err(reason)
+                            if matches!(
+                                reason.downcast_ref(),
+                                Some(filters::Error::TooLarge { .. })
+                            ) =>
+                        {
+                            let span =
+                                sweep.axis("capacity").map_or(&sweep.span, |axis| &axis.span);
+                            return Err(experiment
+                                .source
+                                .error(span, format!("{}: {reason}", block.family.name)));
+                        }
                         Err(reason) => {
                             let reason = format!("{}: {reason}", block.family.name);
                             first_reason.get_or_insert_with(|| reason.clone());
@@ -56,9 +83,14 @@ impl Grid {
                 }
             }
             if let Some(reason) = first_reason.filter(|_| grid.points.len() == earlier) {
-                let culprit = reason.split([' ', ',']).find_map(|word| sweep.axis(word)).or(sweep.axis("filter"));
+                let culprit = reason
+                    .split([' ', ','])
+                    .find_map(|word| sweep.axis(word))
+                    .or(sweep.axis("filter"));
                 let span = culprit.map_or(&sweep.span, |axis| &axis.span);
-                return Err(experiment.source.error(span, format!("no point of this sweep can exist; {reason}")));
+                return Err(experiment
+                    .source
+                    .error(span, format!("no point of this sweep can exist; {reason}")));
             }
         }
         grid.points.sort_by(|a, b| a.settings.cmp(&b.settings));
@@ -75,11 +107,19 @@ impl Grid {
 
 fn too_large(experiment: &Experiment, sweep: &Sweep, point: &Point, memory: u64) -> Failure {
     let place = |name: &str| -> Option<&Span> {
-        let (_, span) = sweep.axis(name)?.values.iter().find(|(value, _)| Some(value) == point.settings.get(name))?;
+        let (_, span) = sweep
+            .axis(name)?
+            .values
+            .iter()
+            .find(|(value, _)| Some(value) == point.settings.get(name))?;
         Some(span)
     };
-    let span = ["bits", "slots", "capacity", "bits_budget"].into_iter().find_map(place).unwrap_or(&sweep.span);
-    let (filter, keys) = (point.settings.word("filter"), Unit::Count.exact(point.blueprint.capacity as f64));
+    let span = ["bits", "slots", "capacity", "bits_budget"]
+        .into_iter()
+        .find_map(place)
+        .unwrap_or(&sweep.span);
+    let (filter, keys) =
+        (point.settings.word("filter"), Unit::Count.exact(point.blueprint.capacity as f64));
     let (needed, memory) = (bytes(point.memory_bytes()), bytes(memory));
     (experiment.source.error(span, format!("{filter} for {keys} keys needs {needed} of memory, and {memory} is available")))
         .help("rates and loads change little above 10M keys, so a smaller filter gives nearly the same answer")
@@ -97,7 +137,11 @@ struct Block<'a> {
 impl<'a> Block<'a> {
     fn all(sweep: &Sweep, registry: &'a Registry) -> Vec<Self> {
         let pairs = sweep.pairs().into_iter();
-        pairs.filter_map(|(filter, measure)| Some(Self::new(sweep, registry.family(filter)?, measure))).collect()
+        pairs
+            .filter_map(|(filter, measure)| {
+                Some(Self::new(sweep, registry.family(filter)?, measure))
+            })
+            .collect()
     }
 
     fn new(sweep: &Sweep, family: &'a Family, measure: Measure) -> Self {
@@ -109,7 +153,10 @@ impl<'a> Block<'a> {
             None if replaced.contains(&parameter.name) => None,
             None => Some(vec![parameter.default.clone()?]),
         };
-        let lists = parameters.iter().filter_map(|parameter| Some((parameter.clone(), values(parameter)?))).collect();
+        let lists = parameters
+            .iter()
+            .filter_map(|parameter| Some((parameter.clone(), values(parameter)?)))
+            .collect();
         let default_capacity = sweep.axis("capacity").is_none() && !replaced.contains(&"capacity");
         Self { family, measure, lists, default_capacity }
     }
@@ -118,7 +165,11 @@ impl<'a> Block<'a> {
         self.lists.iter().map(|(_, values)| values.len() as f64).product()
     }
 
-    fn expand(&self, columns: &Arc<[String]>, files: &KeyFiles) -> impl Iterator<Item = (Settings, KeySource)> {
+    fn expand(
+        &self,
+        columns: &Arc<[String]>,
+        files: &KeyFiles,
+    ) -> impl Iterator<Item = (Settings, KeySource)> {
         self.lists.iter().map(|(_, values)| values).multi_cartesian_product().map(move |values| {
             let mut settings = Settings::empty(columns.clone());
             settings.set("filter", Some(self.family.name.into()));
@@ -134,10 +185,12 @@ impl<'a> Block<'a> {
         })
     }
 
-    fn point(&self, settings: Settings, keys: KeySource) -> Result<Point, String> {
+    fn point(&self, settings: Settings, keys: KeySource) -> Result<Point, Refusal> {
         for (parameter, _) in &self.lists {
-            if let Some(value) = settings.get(parameter.name).filter(|value| !parameter.allows(value)) {
-                return Err(parameter.complaint(value));
+            if let Some(value) =
+                settings.get(parameter.name).filter(|value| !parameter.allows(value))
+            {
+                return Err(parameter.complaint(value).into());
             }
         }
         Point::new(self.family, self.measure, settings, keys)

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::keys::KeySource;
 use crate::parameter::{Measure, Settings};
-use crate::registry::{Api, Blueprint, Family, Request};
+use crate::registry::{Api, Blueprint, Family, Refusal, Request};
 
 /// The false positives that the default number of probes aims for: a 5% interval over ten trials.
 const WANTED_HITS: f64 = 150.0;
@@ -24,33 +24,54 @@ pub struct Point {
 
 impl Point {
     /// Sizes the filter, or says why this point cannot exist.
-    pub fn new(family: &Family, measure: Measure, settings: Settings, keys: KeySource) -> Result<Self, String> {
-        let blueprint = family.design(&Request(&settings)).map_err(|refusal| refusal.to_string())?;
+    pub fn new(
+        family: &Family,
+        measure: Measure,
+        settings: Settings,
+        keys: KeySource,
+    ) -> Result<Self, Refusal> {
+        let blueprint = family.design(&Request(&settings))?;
         let capacity = blueprint.capacity;
         let offered = match (measure, blueprint.slots) {
-            (Measure::Fill, None) => return Err("it never fills up, so the measure `fill` has no end".into()),
+            (Measure::Fill, None) => {
+                return Err("it never fills up, so the measure `fill` has no end".into());
+            }
             (Measure::Fill, Some(slots)) => slots + 1,
             (Measure::Churn, _) if !blueprint.removes => {
                 return Err("it cannot remove keys, which the measure `churn` needs".into());
             }
-            _ => ((capacity as f64 * settings.number("occupancy").unwrap_or(1.0)).round() as u64).max(1),
+            _ => ((capacity as f64 * settings.number("occupancy").unwrap_or(1.0)).round() as u64)
+                .max(1),
         };
         // A probe must be left over, and for churn a key to swap in as well.
         let needed = offered + 1 + u64::from(measure == Measure::Churn);
         if needed > keys.supply() {
-            return Err(format!("key_file has {} distinct keys, and {needed} are needed; lower the capacity", keys.supply()));
+            return Err(format!(
+                "key_file has {} distinct keys, and {needed} are needed; lower the capacity",
+                keys.supply()
+            )
+            .into());
         }
         let probes = settings.number("probes").unwrap_or_else(|| {
             let members = if measure == Measure::Fill { capacity } else { offered };
             let rate = blueprint.fp_rate(members).or(settings.number("fp_target")).unwrap_or(1e-4);
             (WANTED_HITS / rate).ceil().min(MAX_DEFAULT_PROBES)
         });
-        Ok(Self { settings, measure, blueprint: Arc::new(blueprint), keys, offered, probes: probes as u64 })
+        Ok(Self {
+            settings,
+            measure,
+            blueprint: Arc::new(blueprint),
+            keys,
+            offered,
+            probes: probes as u64,
+        })
     }
 
     /// `hit_ratio` multiplies lookups only, so inserts and removals get a point that has none.
     pub fn with_insert_row(self) -> impl Iterator<Item = Self> {
-        let inserts = self.hit_ratio().map(|_| Self { settings: self.settings.without(&["hit_ratio"]), ..self.clone() });
+        let inserts = self
+            .hit_ratio()
+            .map(|_| Self { settings: self.settings.without(&["hit_ratio"]), ..self.clone() });
         inserts.into_iter().chain([self])
     }
 
@@ -64,7 +85,8 @@ impl Point {
 
     /// The members that `churn` replaces.
     pub fn replacements(&self) -> u64 {
-        (self.settings.number("turnover").unwrap_or(0.0) * self.blueprint.capacity as f64).ceil() as u64
+        (self.settings.number("turnover").unwrap_or(0.0) * self.blueprint.capacity as f64).ceil()
+            as u64
     }
 
     /// What one trial holds: the filter, a bit for each key that may be rejected, and churn's members.

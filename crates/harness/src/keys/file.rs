@@ -24,12 +24,14 @@ impl KeyFile {
     pub fn read(path: &Path, column: Option<&str>) -> Result<Self, String> {
         // The text, its distinct keys, their bounds and the set of them are all held at once.
         let limit = (available_memory() / 6).min(8 << 30);
-        let too_large = || format!("it is larger than {}, the limit with this much free memory", bytes(limit));
+        let too_large =
+            || format!("it is larger than {}, the limit with this much free memory", bytes(limit));
         let file = File::open(path).map_err(|error| error.to_string())?;
         if file.metadata().is_ok_and(|metadata| metadata.len() > limit) {
             return Err(too_large());
         }
-        let decoder = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file);
+        let decoder =
+            DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file);
         let mut text = Vec::new();
         decoder.take(limit + 1).read_to_end(&mut text).map_err(|error| error.to_string())?;
         if text.len() as u64 > limit {
@@ -40,7 +42,9 @@ impl KeyFile {
 
     pub(super) fn parse(text: Vec<u8>, column: Option<&str>) -> Result<Self, String> {
         if text.iter().take(4096).any(|&byte| byte == 0) {
-            return Err("it holds zero bytes, so it is not text; save it as UTF-8, uncompressed".into());
+            return Err(
+                "it holds zero bytes, so it is not text; save it as UTF-8, uncompressed".into()
+            );
         }
         let mut file = Self { text: Vec::new(), bounds: vec![0] };
         let mut seen = HashTable::<(u32, u32)>::new();
@@ -48,9 +52,12 @@ impl KeyFile {
         let spread = |half: u32| u64::from(half) * 0x1_0000_0001;
         rows::for_each_key(text, column, |key| {
             let half = xxh3_64(key) as u32;
-            let is_key = |&(other, known): &(u32, u32)| other == half && file.key(known.into()) == key;
+            let is_key =
+                |&(other, known): &(u32, u32)| other == half && file.key(known.into()) == key;
             if seen.find(spread(half), is_key).is_none() {
-                seen.insert_unique(spread(half), (half, file.len() as u32), |&(half, _)| spread(half));
+                seen.insert_unique(spread(half), (half, file.len() as u32), |&(half, _)| {
+                    spread(half)
+                });
                 file.text.extend_from_slice(key);
                 file.bounds.push(file.text.len());
             }

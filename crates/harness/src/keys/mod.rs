@@ -66,7 +66,9 @@ impl KeyStream<'_> {
     /// Calls `work` with the keys that have these numbers.
     pub fn with<R>(&mut self, numbers: &[u64], work: impl FnOnce(Keys<'_>) -> R) -> R {
         match self.source {
-            KeySource::Generated(kind) => kind.with(self.start, numbers, &mut self.integers, &mut self.text, work),
+            KeySource::Generated(kind) => {
+                kind.with(self.start, numbers, &mut self.integers, &mut self.text, work)
+            }
             KeySource::File(file) => {
                 // Copied side by side, as a program's keys would be, so that timings do not
                 // include the cache misses of fetching them from all over the file.
@@ -76,10 +78,15 @@ impl KeyStream<'_> {
                 let len = file.len();
                 for &number in numbers {
                     let position = if number >= len { number.wrapping_add(len) } else { number };
-                    self.text.extend_from_slice(file.key((position * self.stride + self.start % len) % len));
+                    self.text.extend_from_slice(
+                        file.key((position * self.stride + self.start % len) % len),
+                    );
                     self.integers.push(self.text.len() as u64);
                 }
-                let keys = self.integers.windows(2).map(|ends| &self.text[ends[0] as usize..ends[1] as usize]);
+                let keys = self
+                    .integers
+                    .windows(2)
+                    .map(|ends| &self.text[ends[0] as usize..ends[1] as usize]);
                 work(Keys::Bytes(&keys.collect::<Vec<_>>()))
             }
         }
@@ -96,16 +103,21 @@ mod tests {
 
     fn distinct(source: &KeySource, members: u64, probes: u64, seed: u64) -> usize {
         let numbers: Vec<_> = (0..members).chain((0..probes).map(probe)).collect();
-        source.shuffled(&mut Xoshiro256PlusPlus::seed_from_u64(seed)).with(&numbers, |keys| match keys {
-            Keys::Integers(keys) => keys.iter().collect::<HashSet<_>>().len(),
-            Keys::Bytes(keys) => keys.iter().collect::<HashSet<_>>().len(),
+        source.shuffled(&mut Xoshiro256PlusPlus::seed_from_u64(seed)).with(&numbers, |keys| {
+            match keys {
+                Keys::Integers(keys) => keys.iter().collect::<HashSet<_>>().len(),
+                Keys::Bytes(keys) => keys.iter().collect::<HashSet<_>>().len(),
+            }
         })
     }
 
     #[test]
     fn probes_are_never_members() {
         for name in ["u64", "sequential", "id", "url"] {
-            assert_eq!(distinct(&KeySource::Generated(Generated::named(name)), 30_000, 30_000, 1), 60_000);
+            assert_eq!(
+                distinct(&KeySource::Generated(Generated::named(name)), 30_000, 30_000, 1),
+                60_000
+            );
         }
         let text: String = (0..720).map(|line| format!("key {}\n", line % 360)).collect();
         let file = KeySource::File(Arc::new(KeyFile::parse(text.into_bytes(), None).unwrap()));

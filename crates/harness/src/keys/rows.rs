@@ -3,14 +3,19 @@
 use csv::{ByteRecord, Reader, ReaderBuilder};
 use itertools::Itertools;
 
-const SEPARATORS: [u8; 4] = [b',', b';', b'\t', b'|'];
+/// Where several fit, the first wins: fields hold commas far more often than the others.
+const SEPARATORS: [u8; 4] = [b'\t', b';', b'|', b','];
 /// How many rows of titles and notes may stand above the header.
 const HEAD_ROWS: usize = 50;
 /// A last row that we add. The CSV reader reports no unclosed quote, but one swallows this.
 const END: &[u8] = b"\0end\0";
 
 /// Calls `take` with each key. Blank lines and rows with an empty key have none.
-pub fn for_each_key(mut text: Vec<u8>, column: Option<&str>, mut take: impl FnMut(&[u8])) -> Result<(), String> {
+pub fn for_each_key(
+    mut text: Vec<u8>,
+    column: Option<&str>,
+    mut take: impl FnMut(&[u8]),
+) -> Result<(), String> {
     let Some(column) = column else {
         let lines = text.split(|byte| matches!(byte, b'\n' | b'\r'));
         lines.filter(|line| !is_blank(line)).for_each(take);
@@ -20,12 +25,17 @@ pub fn for_each_key(mut text: Vec<u8>, column: Option<&str>, mut take: impl FnMu
     text.push(b'\n');
     text.extend_from_slice(END);
     let (mut reader, mut row) = (reader(&text, table.separator), ByteRecord::new());
-    let line = |row: &ByteRecord| line_at(&text, row.position().map_or(0, |position| position.byte()));
+    let line =
+        |row: &ByteRecord| line_at(&text, row.position().map_or(0, |position| position.byte()));
     let mut rows_read = 0;
     while reader.read_byte_record(&mut row).map_err(|error| error.to_string())? {
         rows_read += 1;
         if reader.position().byte() == text.len() as u64 {
-            return if &row[0] == END { Ok(()) } else { Err(format!("line {}: a quote is never closed", line(&row))) };
+            return if &row[0] == END {
+                Ok(())
+            } else {
+                Err(format!("line {}: a quote is never closed", line(&row)))
+            };
         }
         match row.get(table.column) {
             _ if rows_read <= table.rows_above || row.iter().all(is_blank) => {}
@@ -33,7 +43,10 @@ pub fn for_each_key(mut text: Vec<u8>, column: Option<&str>, mut take: impl FnMu
             Some(key) => take(key),
             None => {
                 let (fields, wanted) = (row.len(), table.column + 1);
-                return Err(format!("line {}: the row ends after field {fields}, and the key is field {wanted}", line(&row)));
+                return Err(format!(
+                    "line {}: the row ends after field {fields}, and the key is field {wanted}",
+                    line(&row)
+                ));
             }
         }
     }
@@ -46,8 +59,11 @@ fn is_blank(text: &[u8]) -> bool {
 
 /// The line of the first row at or after this byte.
 fn line_at(text: &[u8], byte: u64) -> usize {
-    let start = byte as usize + text[byte as usize..].iter().take_while(|byte| b"\r\n".contains(byte)).count();
-    1 + (0..start).filter(|&i| text[i] == b'\n' || (text[i] == b'\r' && text[i + 1] != b'\n')).count()
+    let start = byte as usize
+        + text[byte as usize..].iter().take_while(|byte| b"\r\n".contains(byte)).count();
+    1 + (0..start)
+        .filter(|&i| text[i] == b'\n' || (text[i] == b'\r' && text[i + 1] != b'\n'))
+        .count()
 }
 
 fn reader(text: &[u8], separator: u8) -> Reader<&[u8]> {
@@ -66,12 +82,15 @@ impl Table {
     fn find(text: &[u8], column: &str) -> Result<Self, String> {
         // Under the right separator, the most rows have the same number of fields, and more than one.
         let heads = SEPARATORS.map(|separator| {
-            let rows: Vec<_> = reader(text, separator).into_byte_records().take(2 * HEAD_ROWS).flatten().collect();
+            let rows: Vec<_> =
+                reader(text, separator).into_byte_records().take(2 * HEAD_ROWS).flatten().collect();
             let widths = rows.iter().map(ByteRecord::len).filter(|&width| width > 1).counts();
-            let (alike, width) = widths.into_iter().map(|(width, alike)| (alike, width)).max().unwrap_or((0, 1));
+            let (alike, width) =
+                widths.into_iter().map(|(width, alike)| (alike, width)).max().unwrap_or((0, 1));
             (separator, rows, alike, width)
         });
-        let likeliest: Vec<_> = heads.iter().sorted_by_key(|(_, _, alike, width)| std::cmp::Reverse((alike, width))).collect();
+        let likeliest: Vec<_> =
+            heads.iter().sorted_by_key(|(_, _, alike, _)| std::cmp::Reverse(alike)).collect();
         let name_of = |field: &[u8]| String::from_utf8_lossy(field).trim().to_lowercase();
         let wanted = name_of(column.as_bytes());
         let &(separator, ref rows, _, width) = likeliest[0];
@@ -81,20 +100,29 @@ impl Table {
             return Ok(Self { separator, rows_above, column });
         }
         for &&(separator, ref rows, _, width) in &likeliest {
-            let named = |row: &ByteRecord| row.iter().positions(|field| name_of(field) == wanted).collect_vec();
+            let named = |row: &ByteRecord| {
+                row.iter().positions(|field| name_of(field) == wanted).collect_vec()
+            };
             // A title can be the column's name too, so a row as wide as the table comes first.
-            let headers = rows.iter().take(HEAD_ROWS).enumerate().filter(|(_, row)| !named(row).is_empty());
+            let headers =
+                rows.iter().take(HEAD_ROWS).enumerate().filter(|(_, row)| !named(row).is_empty());
             if let Some((above, header)) = headers.min_by_key(|(_, row)| row.len() < width) {
                 return match named(header)[..] {
                     [column] => Ok(Self { separator, rows_above: above + 1, column }),
-                    _ => Err(format!("several columns are named `{column}`; give the number of one")),
+                    _ => {
+                        Err(format!("several columns are named `{column}`; give the number of one"))
+                    }
                 };
             }
         }
-        let is_header = |row: &&ByteRecord| row.iter().filter(|field| !is_blank(field)).count() == width;
+        let is_header =
+            |row: &&ByteRecord| row.iter().filter(|field| !is_blank(field)).count() == width;
         match rows.iter().find(is_header).or(rows.first()) {
             Some(header) => {
-                let names = header.iter().take(30).map(|name| format!("`{:.40}`", String::from_utf8_lossy(name).trim()));
+                let names = header
+                    .iter()
+                    .take(30)
+                    .map(|name| format!("`{:.40}`", String::from_utf8_lossy(name).trim()));
                 Err(format!("it has no column `{column}`; its columns are {}", names.format(", ")))
             }
             None => Err("it holds no keys".into()),
@@ -108,7 +136,9 @@ mod tests {
 
     fn keys(text: &str, column: Option<&str>) -> Result<String, String> {
         let mut keys = Vec::new();
-        for_each_key(text.into(), column, |key| keys.push(String::from_utf8_lossy(key).into_owned()))?;
+        for_each_key(text.into(), column, |key| {
+            keys.push(String::from_utf8_lossy(key).into_owned())
+        })?;
         Ok(keys.join("+"))
     }
 
@@ -123,7 +153,7 @@ mod tests {
         ] {
             assert_eq!(keys(text, Some("id")).as_deref(), Ok("a+b,c"), "{text:?}");
         }
-        assert_eq!(keys("title\n1;a\n2;b\n", Some("2")).as_deref(), Ok("a+b"));
+        assert_eq!(keys("title\n1,5;a;1,5\n2,5;b;2,5\n", Some("2")).as_deref(), Ok("a+b"));
     }
 
     #[test]
@@ -135,7 +165,13 @@ mod tests {
     fn faults_name_their_line() {
         let fault = |text| keys(text, Some("id")).unwrap_err();
         assert_eq!(fault("n,id\r\n1,a\r\n2,\"b\r\n3,c\r\n"), "line 3: a quote is never closed");
-        assert_eq!(fault("n,id\n1,a\n\n2\n"), "line 4: the row ends after field 1, and the key is field 2");
-        assert_eq!(fault("title\nn,key\n1,a\n"), "it has no column `id`; its columns are `n`, `key`");
+        assert_eq!(
+            fault("n,id\n1,a\n\n2\n"),
+            "line 4: the row ends after field 1, and the key is field 2"
+        );
+        assert_eq!(
+            fault("title\nn,key\n1,a\n"),
+            "it has no column `id`; its columns are `n`, `key`"
+        );
     }
 }

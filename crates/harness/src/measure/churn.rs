@@ -30,9 +30,11 @@ pub fn churn(mut trial: Trial<'_>) -> Outcome {
         let leaving: Vec<_> = (held.saturating_sub(count)..members.len())
             .map(|_| members.swap_remove(trial.rng.random_range(0..members.len() as u64) as usize))
             .collect();
-        lost += leaving.len() - trial.keys.with(&leaving, |keys| trial.filter.remove(keys, Api::Batch));
+        lost +=
+            leaving.len() - trial.keys.with(&leaving, |keys| trial.filter.remove(keys, Api::Batch));
         retired.extend(leaving.iter().filter(|_| recycles));
-        let arriving: Vec<_> = (0..count).filter_map(|_| fresh.next().or_else(|| retired.pop_front())).collect();
+        let arriving: Vec<_> =
+            (0..count).filter_map(|_| fresh.next().or_else(|| retired.pop_front())).collect();
         let attempts = trial.attempt(&arriving, OnFull::Continue);
         if let Some(slots) = point.blueprint.slots {
             histogram.record_at(held as u64, slots, &attempts);

@@ -42,13 +42,18 @@ fn cost(point: &Point) -> f64 {
         KeySource::Generated(Generated::Integers | Generated::Sequential) => 1.0,
         _ => 20.0,
     };
-    let (lookup, insert) = (key + 2.0 * far, key + far * if point.blueprint.slots.is_some() { 25.0 } else { 4.0 });
+    let (lookup, insert) =
+        (key + 2.0 * far, key + far * if point.blueprint.slots.is_some() { 25.0 } else { 4.0 });
     let offered = point.offered as f64;
     let failures = (offered - point.blueprint.slots.map_or(offered, |slots| slots as f64)).max(0.0);
     let failing = failures * 10.0 * far * point.settings.number("max_swaps").unwrap_or(0.0);
     let work = match point.measure {
         Measure::Speed => offered.max(LEAST_OPERATIONS as f64) * (insert + 3.0 * lookup),
-        _ => offered * (insert + lookup) + point.probes as f64 * lookup + point.replacements() as f64 * 6.0 * insert,
+        _ => {
+            offered * (insert + lookup)
+                + point.probes as f64 * lookup
+                + point.replacements() as f64 * 6.0 * insert
+        }
     };
     20_000.0 + work + failing
 }

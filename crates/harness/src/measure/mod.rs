@@ -60,16 +60,22 @@ impl Schedule {
             progress.inc(job.cost);
             Ok(())
         };
-        let (timed, counted): (Vec<_>, Vec<_>) = jobs.iter().partition(|job| job.points[0].measure == Measure::Speed);
+        let (timed, counted): (Vec<_>, Vec<_>) =
+            jobs.iter().partition(|job| job.points[0].measure == Measure::Speed);
         let largest = counted.iter().map(|job| job.points[0].memory_bytes()).max().unwrap_or(0);
         let threads = self.jobs.min((available_memory() / largest.max(1)) as usize).max(1);
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(Failure::at_run_time)?;
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build()
+            .map_err(Failure::at_run_time)?;
         // Longest first, so that no thread is left alone with a long trial at the end.
         let counted = counted.into_iter().sorted_by_key(|job| std::cmp::Reverse(job.cost));
         pool.install(|| counted.cartesian_product(1..=self.trials).par_bridge().try_for_each(run))?;
         // Repeats interleave, so that a slow spell of the machine widens every interval a little
         // and biases no configuration.
-        (1..=self.trials).cartesian_product(timed).try_for_each(|(repeat, job)| run((job, repeat)))?;
+        (1..=self.trials)
+            .cartesian_product(timed)
+            .try_for_each(|(repeat, job)| run((job, repeat)))?;
         Ok(results.into_inner().expect("no trial panicked"))
     }
 

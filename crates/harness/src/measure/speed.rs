@@ -75,7 +75,8 @@ fn insert_all(trial: &mut Trial<'_>, stopwatch: &mut Stopwatch) -> u64 {
     let (api, mut members) = (trial.point.api(), trial.point.offered);
     for chunk in chunks(0..trial.point.offered) {
         let numbers = Vec::from_iter(chunk);
-        let rejected = trial.keys.with(&numbers, |keys| stopwatch.time(|| trial.filter.insert(keys, api)));
+        let rejected =
+            trial.keys.with(&numbers, |keys| stopwatch.time(|| trial.filter.insert(keys, api)));
         members -= rejected.len() as u64;
         rejected.into_iter().for_each(|position| trial.reject(numbers[position]));
     }
@@ -115,12 +116,23 @@ fn look_up(trial: &mut Trial<'_>, members: u64, hit_ratio: f64) -> Counts {
             };
             let numbers: Vec<_> = chunk.map(draw).collect();
             let mut found = vec![false; numbers.len()];
-            trial.keys.with(&numbers, |keys| stopwatch.time(|| trial.filter.contains(keys, api, &mut found)));
-            lost += numbers.iter().zip(found).map(|(&number, found)| u64::from((number < offered) & !found)).sum::<u64>();
+            trial.keys.with(&numbers, |keys| {
+                stopwatch.time(|| trial.filter.contains(keys, api, &mut found))
+            });
+            lost += numbers
+                .iter()
+                .zip(found)
+                .map(|(&number, found)| u64::from((number < offered) & !found))
+                .sum::<u64>();
         }
         (stopwatch.nanoseconds(), lost)
     };
     pass(lookups / 2);
     let (nanoseconds, lost) = pass(lookups);
-    Counts { looked_up: Some(lookups), lookup_ns: Some(nanoseconds), false_negatives: Some(lost), ..Counts::default() }
+    Counts {
+        looked_up: Some(lookups),
+        lookup_ns: Some(nanoseconds),
+        false_negatives: Some(lost),
+        ..Counts::default()
+    }
 }

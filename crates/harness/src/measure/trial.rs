@@ -37,8 +37,9 @@ impl<'a> Trial<'a> {
     pub fn new(point: &'a Point, seed: u64, repeat: u32) -> Result<Self> {
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(KeyHash::of(u64::from(repeat), seed).0);
         let keys = point.keys.shuffled(&mut rng);
-        let filter = (point.blueprint.build(rng.random()))
-            .map_err(|refusal| Failure::at_run_time(format!("{}: {refusal}", point.settings.word("filter"))))?;
+        let filter = (point.blueprint.build(rng.random())).map_err(|refusal| {
+            Failure::at_run_time(format!("{}: {refusal}", point.settings.word("filter")))
+        })?;
         Ok(Self { point, filter, keys, rng, rejected: Vec::new() })
     }
 
@@ -61,7 +62,11 @@ impl<'a> Trial<'a> {
 
     /// The numbers in the range whose keys were not rejected.
     pub fn members(&self, range: Range<u64>) -> Vec<u64> {
-        if self.rejected.is_empty() { range.collect() } else { range.filter(|&number| !self.was_rejected(number)).collect() }
+        if self.rejected.is_empty() {
+            range.collect()
+        } else {
+            range.filter(|&number| !self.was_rejected(number)).collect()
+        }
     }
 
     /// Offers the keys in order, and returns what became of each that was tried.
@@ -96,7 +101,11 @@ impl<'a> Trial<'a> {
 
     /// How many of the keys the filter answers `answer` for.
     pub fn count(&mut self, numbers: &[u64], answer: bool) -> u64 {
-        self.look_up(numbers, Api::Batch).into_iter().map(|found| u32::from(found == answer)).sum::<u32>().into()
+        self.look_up(numbers, Api::Batch)
+            .into_iter()
+            .map(|found| u32::from(found == answer))
+            .sum::<u32>()
+            .into()
     }
 
     /// How many of the accepted keys below `end` the filter has lost.
@@ -108,8 +117,12 @@ impl<'a> Trial<'a> {
     pub fn size(&self) -> Counts {
         let counts = Counts { memory_bytes: Some(self.filter.memory_bytes()), ..Counts::default() };
         match self.filter.fill() {
-            Some(Fill::Slots { used, total }) => Counts { used_slots: Some(used), total_slots: Some(total), ..counts },
-            Some(Fill::Bits { set, total }) => Counts { set_bits: Some(set), total_bits: Some(total), ..counts },
+            Some(Fill::Slots { used, total }) => {
+                Counts { used_slots: Some(used), total_slots: Some(total), ..counts }
+            }
+            Some(Fill::Bits { set, total }) => {
+                Counts { set_bits: Some(set), total_bits: Some(total), ..counts }
+            }
             None => counts,
         }
     }
@@ -118,9 +131,15 @@ impl<'a> Trial<'a> {
     /// counts and the prediction, with the filter's [`size`](Self::size).
     pub fn probe(&mut self, members: u64, used: u64) -> Counts {
         let probed = self.point.probes.min(self.point.keys.supply() - used);
-        let hits = chunks(0..probed).map(|chunk| self.count(&Vec::from_iter(chunk.map(probe)), true)).sum();
+        let hits = chunks(0..probed)
+            .map(|chunk| self.count(&Vec::from_iter(chunk.map(probe)), true))
+            .sum();
         Counts {
-            predicted_fp_rate: self.point.blueprint.fp_rate(members).map(|rate| crate::parameter::rounded(rate, 9)),
+            predicted_fp_rate: self
+                .point
+                .blueprint
+                .fp_rate(members)
+                .map(|rate| crate::parameter::rounded(rate, 9)),
             members: Some(members),
             probed: Some(probed),
             false_positives: Some(hits),

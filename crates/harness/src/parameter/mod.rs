@@ -106,7 +106,9 @@ impl Parameter {
         };
         match &self.domain {
             Domain::Counts(range) if range.start() == range.end() => count(range.start()),
-            Domain::Counts(range) => format!("from {} to {}", count(range.start()), count(range.end())),
+            Domain::Counts(range) => {
+                format!("from {} to {}", count(range.start()), count(range.end()))
+            }
             Domain::Numbers((low, high), _) => match (low, high) {
                 (Excluded(low), Excluded(high)) => format!("above {low} and below {high}"),
                 (Excluded(low), Included(high)) => format!("above {low} and at most {high}"),

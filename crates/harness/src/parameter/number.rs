@@ -16,8 +16,9 @@ pub fn parse_number(text: &str) -> Result<f64, String> {
         scaled(&compact)
     };
     // Adding 0 turns -0 into 0.
-    (number.filter(|number| number.is_finite()).map(|number| number + 0.0))
-        .ok_or_else(|| format!("`{}` is not a number such as 1000, 1M, 2^20, 1e-3 or 0.1%", text.trim()))
+    (number.filter(|number| number.is_finite()).map(|number| number + 0.0)).ok_or_else(|| {
+        format!("`{}` is not a number such as 1000, 1M, 2^20, 1e-3 or 0.1%", text.trim())
+    })
 }
 
 /// Moves a suffix into the exponent, so that `0.1%` is rounded once, exactly as `0.001` is.
@@ -40,7 +41,9 @@ pub fn parse_numbers(text: &str) -> Result<Vec<f64>, String> {
         return Ok(vec![parse_number(text)?]);
     };
     let rest = rest.strip_prefix('=').unwrap_or(rest);
-    let is_operator = |&(at, sign): &(usize, char)| sign == '*' || (sign == '+' && !rest[..at].ends_with(['e', 'E']));
+    let is_operator = |&(at, sign): &(usize, char)| {
+        sign == '*' || (sign == '+' && !rest[..at].ends_with(['e', 'E']))
+    };
     let (last, operator, step) = match rest.char_indices().find(is_operator) {
         Some((at, sign)) => (&rest[..at], Some(sign), parse_number(&rest[at + 1..])?),
         None => (rest, None, 1.0),
@@ -56,13 +59,17 @@ pub fn parse_numbers(text: &str) -> Result<Vec<f64>, String> {
     } else if operator.is_none() && (first.fract() != 0.0 || last.fract() != 0.0) {
         return Err(format!("the range `{text}` needs a step, such as `+0.01` or `*10`"));
     }
-    let value = |i: usize| if multiplies { first * step.powi(i as i32) } else { first + step * i as f64 };
+    let value =
+        |i: usize| if multiplies { first * step.powi(i as i32) } else { first + step * i as f64 };
     // 14 digits drop the error of binary fractions, so that 0.8 + 3 x 0.01 is 0.83.
     let end = rounded(last, 14);
-    let values = (0..=MAX_RANGE_LEN).map(|i| rounded(value(i), 14)).take_while(|&value| value <= end);
+    let values =
+        (0..=MAX_RANGE_LEN).map(|i| rounded(value(i), 14)).take_while(|&value| value <= end);
     let values: Vec<_> = values.collect();
     if values.len() > MAX_RANGE_LEN {
-        return Err(format!("the range `{text}` has more than {MAX_RANGE_LEN} values: give it a step, such as `*10`"));
+        return Err(format!(
+            "the range `{text}` has more than {MAX_RANGE_LEN} values: give it a step, such as `*10`"
+        ));
     }
     Ok(values)
 }
@@ -73,7 +80,9 @@ mod tests {
 
     #[test]
     fn every_spelling_gives_the_same_number() {
-        for text in ["1000000", "1_000_000", "1e6", "1E+6", "1M", "1000k", "10^6", " 1 M ", "0.001G"] {
+        for text in
+            ["1000000", "1_000_000", "1e6", "1E+6", "1M", "1000k", "10^6", " 1 M ", "0.001G"]
+        {
             assert_eq!(parse_numbers(text), Ok(vec![1e6]), "{text}");
         }
         for text in ["0.001", "1e-3", "0.1%", "1e-1%", "1/1000", ".1 %"] {
@@ -94,7 +103,10 @@ mod tests {
 
     #[test]
     fn nonsense_is_refused() {
-        let cases = ["", "nan", "inf", "1e999", "1/0", "é", "1MB", "5..1", "1..5+0", "0..8*2", "1..8*1", "0.1..0.9", "1..1G", "..", "1.."];
+        let cases = [
+            "", "nan", "inf", "1e999", "1/0", "é", "1MB", "5..1", "1..5+0", "0..8*2", "1..8*1",
+            "0.1..0.9", "1..1G", "..", "1..",
+        ];
         for text in cases {
             assert!(parse_numbers(text).is_err(), "{text}");
         }

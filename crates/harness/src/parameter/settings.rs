@@ -130,7 +130,10 @@ impl Settings {
     }
 
     pub fn from_cells<'a>(names: Arc<[String]>, cells: impl Iterator<Item = &'a str>) -> Self {
-        Self { values: cells.take(names.len()).map(Value::from_cell).collect(), names: Names(names) }
+        Self {
+            values: cells.take(names.len()).map(Value::from_cell).collect(),
+            names: Names(names),
+        }
     }
 
     pub fn names(&self) -> &[String] {

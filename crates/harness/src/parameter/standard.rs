@@ -29,7 +29,9 @@ impl Measure {
 
     pub fn about(self) -> &'static str {
         match self {
-            Self::Accuracy => "offer the keys, look up every accepted one, then look up absent keys",
+            Self::Accuracy => {
+                "offer the keys, look up every accepted one, then look up absent keys"
+            }
             Self::Fill => "offer keys in order until the first insert fails",
             Self::Speed => "time inserts, lookups and removals",
             Self::Churn => "hold the load while replacing random members",
@@ -53,7 +55,8 @@ pub fn sizing() -> Vec<Parameter> {
     vec![
         Parameter::count("capacity", "keys that the filter is sized for", 1..=MAX_CAPACITY)
             .default(DEFAULT_CAPACITY as f64),
-        Parameter::new("fp_target", "false-positive rate to size for", rates).default(DEFAULT_FP_TARGET),
+        Parameter::new("fp_target", "false-positive rate to size for", rates)
+            .default(DEFAULT_FP_TARGET),
         Parameter::number("bits_budget", "bits per key to size for", 1e6).replaces("fp_target"),
     ]
 }
@@ -72,7 +75,9 @@ pub fn workload() -> Vec<Parameter> {
         Parameter::count("probes", "absent keys looked up per trial", 1..=MAX_CAPACITY)
             .only_for(&[Accuracy, Fill, Churn]),
         Parameter::word("api", "calls that are timed", &["batch", "single"]).only_for(&[Speed]),
-        Parameter::new("hit_ratio", "share of lookups that are members", shares).default(0.5).only_for(&[Speed]),
+        Parameter::new("hit_ratio", "share of lookups that are members", shares)
+            .default(0.5)
+            .only_for(&[Speed]),
         Parameter::number("turnover", "members replaced, as a multiple of capacity", 1000.0)
             .default(1)
             .only_for(&[Churn]),

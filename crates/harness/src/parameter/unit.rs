@@ -25,7 +25,8 @@ impl Unit {
     pub fn approximate(self, number: f64, digits: usize) -> String {
         let number = rounded(number, digits);
         let fixed = |number: f64| {
-            let magnitude = if number == 0.0 { i32::MAX } else { number.abs().log10().floor() as i32 };
+            let magnitude =
+                if number == 0.0 { i32::MAX } else { number.abs().log10().floor() as i32 };
             format!("{number:.*}", (digits as i32 - 1).saturating_sub(magnitude).max(0) as usize)
         };
         match self {
@@ -45,11 +46,15 @@ impl Unit {
         match self {
             _ if number != 0.0 && number.abs() < 1e-6 => format!("{:e}", rounded(number, 6)),
             Self::Share => format!("{}%", rounded(100.0 * number, 5)),
-            Self::Count if number >= 1000.0 && rounded(number, 4) == number && number % 100.0 == 0.0 => {
+            Self::Count
+                if number >= 1000.0 && rounded(number, 4) == number && number % 100.0 == 0.0 =>
+            {
                 let (scale, suffix) = si_prefix(number);
                 format!("{}{suffix}", rounded(number / scale, 4))
             }
-            Self::Count if number > 9999.0 && number.log2().fract() == 0.0 => format!("2^{}", number.log2()),
+            Self::Count if number > 9999.0 && number.log2().fract() == 0.0 => {
+                format!("2^{}", number.log2())
+            }
             Self::Count => rounded(number, 14).to_string(),
             Self::Plain => rounded(number, 6).to_string(),
         }
@@ -61,7 +66,10 @@ impl Unit {
 }
 
 fn si_prefix(number: f64) -> (f64, &'static str) {
-    [(1e9, "G"), (1e6, "M"), (1e3, "k")].into_iter().find(|(scale, _)| number >= *scale).unwrap_or((1.0, ""))
+    [(1e9, "G"), (1e6, "M"), (1e3, "k")]
+        .into_iter()
+        .find(|(scale, _)| number >= *scale)
+        .unwrap_or((1.0, ""))
 }
 
 /// A size in bytes, KiB, MiB and so on.

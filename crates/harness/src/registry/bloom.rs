@@ -14,14 +14,21 @@ pub fn classic() -> Family {
         let shape = shape!(Bloom::builder(), request, count bits, count hashes);
         Ok(Design::from_shape(shape).built("bits", shape.bits()).built("hashes", shape.hashes()))
     })
-    .with([Parameter::count("bits", "bits in the table", 1..=MAX_BITS).replaces("fp_target"), hashes()])
+    .with([
+        Parameter::count("bits", "bits in the table", 1..=MAX_BITS).replaces("fp_target"),
+        hashes(),
+    ])
 }
 
 pub fn split_block() -> Family {
-    Family::new("split-block", "Parquet's layout: one bit in each of 8 words of a block", |request| {
-        let shape = request.size(SplitBlock::builder()).shape()?;
-        Ok(Design::from_shape(shape).built("bits", shape.bits()).built("hashes", 8_u32))
-    })
+    Family::new(
+        "split-block",
+        "Parquet's layout: one bit in each of 8 words of a block",
+        |request| {
+            let shape = request.size(SplitBlock::builder()).shape()?;
+            Ok(Design::from_shape(shape).built("bits", shape.bits()).built("hashes", 8_u32))
+        },
+    )
 }
 
 pub fn blocked() -> Family {
@@ -35,7 +42,10 @@ pub fn blocked() -> Family {
 pub fn counting() -> Family {
     Family::new("counting", "Bloom with saturating counters; can remove", |request| {
         let shape = shape!(Counting::builder(), request, count counter_bits, count hashes);
-        Ok(Design::from_shape(shape).built("counters", shape.counters()).built("hashes", shape.hashes()).removes())
+        Ok(Design::from_shape(shape)
+            .built("counters", shape.counters())
+            .built("hashes", shape.hashes())
+            .removes())
     })
     .with([Parameter::count("counter_bits", "bits in a counter", 2..=16).default(4), hashes()])
 }

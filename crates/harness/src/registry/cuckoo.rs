@@ -30,11 +30,18 @@ macro_rules! design {
     };
 }
 
-fn parameters(bucket_sizes: RangeInclusive<u64>, bucket_size: u32, least_bits: u64, max_swaps: u32) -> [Parameter; 6] {
+fn parameters(
+    bucket_sizes: RangeInclusive<u64>,
+    bucket_size: u32,
+    least_bits: u64,
+    max_swaps: u32,
+) -> [Parameter; 6] {
     [
         Parameter::count("bucket_size", "slots in a bucket", bucket_sizes).default(bucket_size),
-        Parameter::count("fingerprint_bits", "bits in a fingerprint", least_bits..=32).replaces("fp_target"),
-        Parameter::count("max_swaps", "swaps before an insert fails", 0..=MAX_SWAPS.into()).default(max_swaps),
+        Parameter::count("fingerprint_bits", "bits in a fingerprint", least_bits..=32)
+            .replaces("fp_target"),
+        Parameter::count("max_swaps", "swaps before an insert fails", 0..=MAX_SWAPS.into())
+            .default(max_swaps),
         Parameter::word("eviction", "how an insert makes room", &["random-walk", "breadth-first"]),
         Parameter::share("design_load", "load factor at capacity", 1.0),
         Parameter::count("slots", "slots in the table", 1..=8 * MAX_BUCKETS).replaces("capacity"),
@@ -47,8 +54,12 @@ pub fn plain() -> Family {
 }
 
 pub fn semi_sorted() -> Family {
-    Family::new("semi-sorted", "cuckoo with four sorted slots, one bit per slot saved", design!(SemiSorted))
-        .with(parameters(4..=4, 4, 4, 500))
+    Family::new(
+        "semi-sorted",
+        "cuckoo with four sorted slots, one bit per slot saved",
+        design!(SemiSorted),
+    )
+    .with(parameters(4..=4, 4, 4, 500))
 }
 
 pub fn windowed() -> Family {

@@ -73,13 +73,23 @@ pub struct Design<F> {
 impl<F: Insert + Send + Sync + 'static> Design<F> {
     /// `build` makes an empty filter from a seed. `memory_bytes` is about what one needs, so that a
     /// run can refuse a filter that does not fit before it starts.
-    pub fn new(memory_bytes: u64, build: impl Fn(u64) -> Result<F, Refusal> + Send + Sync + 'static) -> Self {
-        Self { memory_bytes, build: Box::new(build), abilities: Abilities::none(), model: None, built: Vec::new() }
+    pub fn new(
+        memory_bytes: u64,
+        build: impl Fn(u64) -> Result<F, Refusal> + Send + Sync + 'static,
+    ) -> Self {
+        Self {
+            memory_bytes,
+            build: Box::new(build),
+            abilities: Abilities::none(),
+            model: None,
+            built: Vec::new(),
+        }
     }
 
     /// The design of a filter whose [`Shape`] knows its memory and its model.
     pub fn from_shape(shape: impl Shape<Filter = F> + Send + Sync + 'static) -> Self {
-        Self::new(shape.memory_bytes(), move |seed| Ok(shape.build(seed)?)).model(move |keys| shape.fp_rate(keys))
+        Self::new(shape.memory_bytes(), move |seed| Ok(shape.build(seed)?))
+            .model(move |keys| shape.fp_rate(keys))
     }
 
     /// The predicted false-positive rate for a number of keys. Measurements are tested against it.
@@ -121,7 +131,8 @@ impl<F: Insert + Send + Sync + 'static> Design<F> {
 
     pub(super) fn erase(self, request: &Request<'_>) -> Blueprint {
         let Self { memory_bytes, build, abilities, model, built } = self;
-        let find = |wanted| built.iter().find(|(name, _)| *name == wanted).map(|&(_, value)| value as u64);
+        let find =
+            |wanted| built.iter().find(|(name, _)| *name == wanted).map(|&(_, value)| value as u64);
         Blueprint {
             capacity: request.capacity().ok().or(find("capacity")).unwrap_or(1),
             slots: find("slots"),

@@ -59,7 +59,10 @@ impl Family {
 
     /// The standard parameters and its own, as far as they apply to the measure.
     pub(crate) fn parameters_for(&self, measure: Measure) -> Vec<Parameter> {
-        let all = standard::sizing().into_iter().chain(self.parameters.clone()).chain(standard::workload());
+        let all = standard::sizing()
+            .into_iter()
+            .chain(self.parameters.clone())
+            .chain(standard::workload());
         all.filter(|parameter| parameter.measures.contains(&measure)).collect()
     }
 }
@@ -111,10 +114,15 @@ impl Registry {
     /// Every key of a sweep, in the order of the columns. Where families share a name, this has the
     /// first one's definition.
     pub(crate) fn parameters(&self) -> Vec<Parameter> {
-        let filter = Parameter { default: None, ..Parameter::word("filter", "filter", &self.names()) };
+        let filter =
+            Parameter { default: None, ..Parameter::word("filter", "filter", &self.names()) };
         let measure = Parameter::word("measure", "measure", &Measure::ALL.map(Measure::name));
         let own = self.families.iter().flat_map(|family| family.parameters.clone());
-        let all = [filter, measure].into_iter().chain(standard::sizing()).chain(own).chain(standard::workload());
+        let all = [filter, measure]
+            .into_iter()
+            .chain(standard::sizing())
+            .chain(own)
+            .chain(standard::workload());
         all.unique_by(|parameter| parameter.name).collect()
     }
 }

@@ -31,7 +31,9 @@ pub fn write_files(folder: &Folder, summary: &Summary<'_>) -> Result<Vec<String>
     // A chart that the experiment no longer asks for would show old data. Users' own files stay.
     for entry in fs::read_dir(folder.path().join(CHARTS)).into_iter().flatten().flatten() {
         let file = entry.file_name().to_string_lossy().into_owned();
-        let is_old = file.strip_suffix(".svg").is_some_and(|name| drawings.iter().all(|drawing| drawing.name != name));
+        let is_old = file
+            .strip_suffix(".svg")
+            .is_some_and(|name| drawings.iter().all(|drawing| drawing.name != name));
         if is_old && fs::read_to_string(entry.path()).is_ok_and(|svg| chart::is_ours(&file, &svg)) {
             folder.remove(&format!("{CHARTS}/{file}"))?;
         }
@@ -60,12 +62,16 @@ pub fn print(summary: &Summary<'_>, format: Format, out: &mut dyn Write) -> io::
 /// Rows in aligned columns, with a rule under the header.
 pub fn aligned(header: &[impl ToString], rows: impl IntoIterator<Item = Vec<String>>) -> String {
     let mut table = comfy_table::Table::new();
-    table.load_style(comfy_table::presets::NOTHING).set_header(header.iter().map(ToString::to_string)).add_rows(rows);
+    table
+        .load_style(comfy_table::presets::NOTHING)
+        .set_header(header.iter().map(ToString::to_string))
+        .add_rows(rows);
     table.column_iter_mut().for_each(|column| _ = column.set_padding((0, 2)));
     let text = table.trim_fmt();
     let width = text.lines().map(textwrap::core::display_width).max().unwrap_or(0);
     let mut lines: Vec<_> = text.lines().map(String::from).collect();
-    let header_lines = header.iter().map(|name| name.to_string().lines().count()).max().unwrap_or(0);
+    let header_lines =
+        header.iter().map(|name| name.to_string().lines().count()).max().unwrap_or(0);
     lines.insert(header_lines.min(lines.len()), "-".repeat(width));
     lines.join("\n")
 }

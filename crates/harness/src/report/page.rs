@@ -31,7 +31,13 @@ pub fn write(summary: &Summary<'_>, drawings: &[Drawing], out: &mut dyn Write) -
         drawings,
         tables: tables(summary),
         manifest: &run.manifest,
-        caches: run.manifest.machine.caches.iter().map(|cache| format!("L{} {}", cache.level, bytes(cache.bytes))).join(", "),
+        caches: run
+            .manifest
+            .machine
+            .caches
+            .iter()
+            .map(|cache| format!("L{} {}", cache.level, bytes(cache.bytes)))
+            .join(", "),
         experiment: run.source.text(),
     };
     page.write_into(out)

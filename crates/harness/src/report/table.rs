@@ -21,10 +21,28 @@ pub struct Table {
 /// The metrics that a measure's table shows, if any row has them. Others appear with a reference.
 fn shown(measure: Measure) -> &'static [&'static str] {
     match measure {
-        Measure::Accuracy => &["fp_rate", "false_negatives", "insert_failure_rate", "load_factor", "bits_per_key"],
-        Measure::Fill => &["load_factor", "bits_per_key", "fp_rate", "false_negatives", "swaps_per_insert"],
-        Measure::Speed => &["insert_throughput", "lookup_throughput", "remove_throughput", "insert_failure_rate", "bits_per_key"],
-        Measure::Churn => &["fp_rate", "false_negatives", "insert_failure_rate", "load_factor", "swaps_per_insert", "swaps_p99", "swaps_worst"],
+        Measure::Accuracy => {
+            &["fp_rate", "false_negatives", "insert_failure_rate", "load_factor", "bits_per_key"]
+        }
+        Measure::Fill => {
+            &["load_factor", "bits_per_key", "fp_rate", "false_negatives", "swaps_per_insert"]
+        }
+        Measure::Speed => &[
+            "insert_throughput",
+            "lookup_throughput",
+            "remove_throughput",
+            "insert_failure_rate",
+            "bits_per_key",
+        ],
+        Measure::Churn => &[
+            "fp_rate",
+            "false_negatives",
+            "insert_failure_rate",
+            "load_factor",
+            "swaps_per_insert",
+            "swaps_p99",
+            "swaps_worst",
+        ],
     }
 }
 
@@ -34,37 +52,62 @@ pub fn tables(summary: &Summary<'_>) -> Vec<Table> {
 
 fn table(summary: &Summary<'_>, measure: Measure) -> Option<Table> {
     let mut lines: Vec<Vec<&Row<'_>>> = Vec::new();
-    let all = summary.rows.iter().filter(|row| row.configuration.measure() == measure).collect_vec();
+    let all =
+        summary.rows.iter().filter(|row| row.configuration.measure() == measure).collect_vec();
     // With one hit_ratio, a filter's lookups fit in the line of its inserts.
-    let one_ratio = all.iter().filter_map(|row| row.configuration.settings.get("hit_ratio")).all_equal();
-    let identity = |row: &Row<'_>| row.configuration.settings.without(if one_ratio { &["hit_ratio"] } else { &[] });
+    let one_ratio =
+        all.iter().filter_map(|row| row.configuration.settings.get("hit_ratio")).all_equal();
+    let identity = |row: &Row<'_>| {
+        row.configuration.settings.without(if one_ratio { &["hit_ratio"] } else { &[] })
+    };
     for (_, rows) in &all.iter().chunk_by(|row| identity(row)) {
         lines.push(rows.copied().collect());
     }
     let unit = |name: &str| summary.run.manifest.unit(name);
     let (mut fixed, mut varying) = (Vec::new(), vec!["filter"]);
     for name in &all.first()?.configuration.settings.names()[2..] {
-        let value = |line: &Vec<&'_ Row<'_>>| line.iter().find_map(|row| row.configuration.settings.get(name)).cloned();
-        let cases = lines.iter().map(|line| (line[0].configuration.settings.word("filter"), value(line))).sorted().dedup().collect_vec();
+        let value = |line: &Vec<&'_ Row<'_>>| {
+            line.iter().find_map(|row| row.configuration.settings.get(name)).cloned()
+        };
+        let cases = lines
+            .iter()
+            .map(|line| (line[0].configuration.settings.word("filter"), value(line)))
+            .sorted()
+            .dedup()
+            .collect_vec();
         let differs_in_a_filter = cases.iter().tuple_windows().any(|(a, b)| a.0 == b.0);
         match cases.iter().filter_map(|(_, value)| value.as_ref()).all_equal_value() {
             Err(None) => {}
-            Ok(value) if !differs_in_a_filter => fixed.push(format!("{name} {}", unit(name).value(value))),
+            Ok(value) if !differs_in_a_filter => {
+                fixed.push(format!("{name} {}", unit(name).value(value)))
+            }
             _ => varying.push(name),
         }
     }
     let is_telling = |metric: &&Metric| {
         let mut rows = all.iter().filter(|row| row.metric.name == metric.name);
-        let hides_zeros = metric.is_share_of_tries() && metric.name != "fp_rate" && measure != Measure::Churn;
+        let hides_zeros =
+            metric.is_share_of_tries() && metric.name != "fp_rate" && measure != Measure::Churn;
         let is_shown = shown(measure).contains(&metric.name);
-        rows.any(|row| row.estimate.reference.is_some() || (is_shown && (row.estimate.value > 0.0 || !hides_zeros)))
+        rows.any(|row| {
+            row.estimate.reference.is_some()
+                || (is_shown && (row.estimate.value > 0.0 || !hides_zeros))
+        })
     };
-    let rank = |metric: &&Metric| shown(measure).iter().position(|&name| name == metric.name).unwrap_or(usize::MAX);
+    let rank = |metric: &&Metric| {
+        shown(measure).iter().position(|&name| name == metric.name).unwrap_or(usize::MAX)
+    };
     let mut columns: Vec<(String, &Metric, Cell)> = Vec::new();
     for metric in metrics::ALL.iter().filter(is_telling).sorted_by_key(rank) {
-        let has = |read: fn(&Row<'_>) -> Option<f64>| all.iter().any(|row| row.metric.name == metric.name && read(row).is_some());
+        let has = |read: fn(&Row<'_>) -> Option<f64>| {
+            all.iter().any(|row| row.metric.name == metric.name && read(row).is_some())
+        };
         let is_main = columns.is_empty() || metric.is_throughput();
-        columns.push((metric.name.into(), metric, if is_main { measured } else { |row| beside(row, Some(row.estimate.value)) }));
+        columns.push((
+            metric.name.into(),
+            metric,
+            if is_main { measured } else { |row| beside(row, Some(row.estimate.value)) },
+        ));
         if has(|row| row.estimate.predicted) {
             columns.push(("predicted".into(), metric, |row| beside(row, row.estimate.predicted)));
         }
@@ -74,33 +117,59 @@ fn table(summary: &Summary<'_>, measure: Measure) -> Option<Table> {
     }
     let cells = |line: &Vec<&Row<'_>>| {
         let settings = &line[line.len() - 1].configuration.settings;
-        let parameters = varying.iter().map(|name| settings.get(name).map(|value| unit(name).value(value)).unwrap_or_default());
-        let values = columns.iter().map(|(_, metric, cell)| line.iter().find(|row| row.metric.name == metric.name).map(|row| cell(row)).unwrap_or_default());
+        let parameters = varying.iter().map(|name| {
+            settings.get(name).map(|value| unit(name).value(value)).unwrap_or_default()
+        });
+        let values = columns.iter().map(|(_, metric, cell)| {
+            line.iter()
+                .find(|row| row.metric.name == metric.name)
+                .map(|row| cell(row))
+                .unwrap_or_default()
+        });
         parameters.chain(values).chain([verdict(line)]).collect_vec()
     };
     let mut rows = lines.iter().take(MAX_ROWS).map(cells).collect_vec();
-    let mut header = varying.iter().map(|&name| name.to_owned()).chain(columns.iter().map(|(name, ..)| name.clone())).collect_vec();
+    let mut header = varying
+        .iter()
+        .map(|&name| name.to_owned())
+        .chain(columns.iter().map(|(name, ..)| name.clone()))
+        .collect_vec();
     if rows.iter().all(|row| row[header.len()].is_empty()) {
         rows.iter_mut().for_each(|row| row.truncate(header.len()));
     } else {
         header.push("verdict".into());
     }
     fixed.push(format!("trials {}", all[0].trials));
-    Some(Table { heading: format!("{}: {}", measure.name(), fixed.join(", ")), header, rows, left_out: lines.len().saturating_sub(MAX_ROWS) })
+    Some(Table {
+        heading: format!("{}: {}", measure.name(), fixed.join(", ")),
+        header,
+        rows,
+        left_out: lines.len().saturating_sub(MAX_ROWS),
+    })
 }
 
 type Cell = fn(&Row<'_>) -> String;
 
 fn digits(metric: &Metric) -> usize {
-    if metric.is_share_of_tries() || metric.is_throughput() || metric.name.starts_with("swaps") { 3 } else { 4 }
+    if metric.is_share_of_tries() || metric.is_throughput() || metric.name.starts_with("swaps") {
+        3
+    } else {
+        4
+    }
 }
 
 /// The value with its 95% interval, unless that is too narrow to show.
 fn measured(row: &Row<'_>) -> String {
     let value = row.estimate.value;
-    let ends = row.estimate.interval.filter(|_| value > 0.0).map(|(low, high)| [low, high].map(|end| beside(row, Some(end))));
+    let ends = row
+        .estimate
+        .interval
+        .filter(|_| value > 0.0)
+        .map(|(low, high)| [low, high].map(|end| beside(row, Some(end))));
     let spread = match (row.estimate.interval, ends) {
-        (Some((_, high)), _) if row.metric.is_throughput() => format!(" ±{:.0}%", (100.0 * (high / value - 1.0)).ceil()),
+        (Some((_, high)), _) if row.metric.is_throughput() => {
+            format!(" ±{:.0}%", (100.0 * (high / value - 1.0)).ceil())
+        }
         (_, Some([low, high])) if low != high => format!(" [{low}, {high}]").replace('%', ""),
         _ => String::new(),
     };
@@ -111,7 +180,9 @@ fn measured(row: &Row<'_>) -> String {
 fn beside(row: &Row<'_>, number: Option<f64>) -> String {
     let write = |number| row.metric.unit.approximate(number, digits(row.metric));
     match (number, row.estimate.interval) {
-        (Some(0.0), Some((_, high))) if row.metric.name == "fp_rate" => format!("< {}", write(high)),
+        (Some(0.0), Some((_, high))) if row.metric.name == "fp_rate" => {
+            format!("< {}", write(high))
+        }
         _ => number.map(write).unwrap_or_default(),
     }
 }
@@ -124,19 +195,33 @@ fn verdict(line: &[&Row<'_>]) -> String {
             (row.meets_target, "misses target".into()),
             (row.agrees_with_reference, format!("{} differs from published", row.metric.name)),
         ];
-        let failed = verdicts.into_iter().filter(|(verdict, _)| *verdict == Some(false)).map(|(_, text)| text);
+        let failed = verdicts
+            .into_iter()
+            .filter(|(verdict, _)| *verdict == Some(false))
+            .map(|(_, text)| text);
         failed.chain(row.notes.iter().map(|note| note.short().into()))
     });
-    let agrees = line.iter().any(|row| row.agrees_with_model == Some(true)).then(|| "agrees".into());
+    let agrees =
+        line.iter().any(|row| row.agrees_with_model == Some(true)).then(|| "agrees".into());
     agrees.into_iter().chain(faults).unique().join("; ")
 }
 
 impl fmt::Display for Table {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         // Long names take two lines, which keeps their columns narrow.
-        let header = self.header.iter().map(|name| if name.len() > 9 { name.replace('_', "_\n").replace("per_\n", "per_") } else { name.clone() });
+        let header = self.header.iter().map(|name| {
+            if name.len() > 9 {
+                name.replace('_', "_\n").replace("per_\n", "per_")
+            } else {
+                name.clone()
+            }
+        });
         writeln!(f, "{}\n", textwrap::fill(&self.heading, 100))?;
         writeln!(f, "{}", super::aligned(&header.collect_vec(), self.rows.iter().cloned()))?;
-        if self.left_out > 0 { writeln!(f, "... and {} more in summary.csv", self.left_out) } else { Ok(()) }
+        if self.left_out > 0 {
+            writeln!(f, "... and {} more in summary.csv", self.left_out)
+        } else {
+            Ok(())
+        }
     }
 }

@@ -25,9 +25,14 @@ const COLUMNS: [&str; 12] = [
 impl Row<'_> {
     fn values(&self) -> impl Iterator<Item = Option<Value>> {
         // Six digits hide the last bits, in which platforms' logarithms differ. Counts stay whole.
-        let number = |number: f64| Value::Number(if number >= 1e6 { number.round() } else { rounded(number, 6) });
-        let verdict = |verdict: Option<bool>| verdict.map(|verdict| Value::from(if verdict { "true" } else { "false" }));
-        let (estimate, notes) = (self.estimate, self.notes.iter().map(|note| note.short()).join("; "));
+        let number = |number: f64| {
+            Value::Number(if number >= 1e6 { number.round() } else { rounded(number, 6) })
+        };
+        let verdict = |verdict: Option<bool>| {
+            verdict.map(|verdict| Value::from(if verdict { "true" } else { "false" }))
+        };
+        let (estimate, notes) =
+            (self.estimate, self.notes.iter().map(|note| note.short()).join("; "));
         let own: [_; COLUMNS.len()] = [
             Some(self.metric.name.into()),
             Some(number(estimate.value)),
@@ -42,7 +47,13 @@ impl Row<'_> {
             self.reference_source.map(Value::from_user_text),
             Value::from_cell(&notes),
         ];
-        self.configuration.settings.values().iter().chain(self.configuration.built.values()).cloned().chain(own)
+        self.configuration
+            .settings
+            .values()
+            .iter()
+            .chain(self.configuration.built.values())
+            .cloned()
+            .chain(own)
     }
 }
 
@@ -56,7 +67,9 @@ impl Summary<'_> {
         let mut csv = csv::Writer::from_writer(out);
         csv.write_record(self.columns())?;
         for row in &self.rows {
-            csv.write_record(row.values().map(|value| value.map(|value| value.to_string()).unwrap_or_default()))?;
+            csv.write_record(
+                row.values().map(|value| value.map(|value| value.to_string()).unwrap_or_default()),
+            )?;
         }
         csv.flush()
     }
@@ -65,15 +78,27 @@ impl Summary<'_> {
     pub fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
         let json = |name: &str, value: Option<Value>| match value {
             None => serde_json::Value::Null,
-            Some(Value::Number(number)) if number.fract() == 0.0 && number.abs() < 1e18 => (number as i64).into(),
+            Some(Value::Number(number)) if number.fract() == 0.0 && number.abs() < 1e18 => {
+                (number as i64).into()
+            }
             Some(Value::Number(number)) => number.into(),
-            Some(Value::Word(word)) if name.starts_with("agrees_") || name == "meets_target" => (&*word == "true").into(),
+            Some(Value::Word(word)) if name.starts_with("agrees_") || name == "meets_target" => {
+                (&*word == "true").into()
+            }
             Some(Value::Word(word)) => (*word).into(),
         };
         write!(out, "[")?;
         for (i, row) in self.rows.iter().enumerate() {
-            let object = self.columns().zip(row.values()).map(|(name, value)| (name.into(), json(name, value)));
-            write!(out, "{}\n{}", if i == 0 { "" } else { "," }, serde_json::Value::Object(object.collect()))?;
+            let object = self
+                .columns()
+                .zip(row.values())
+                .map(|(name, value)| (name.into(), json(name, value)));
+            write!(
+                out,
+                "{}\n{}",
+                if i == 0 { "" } else { "," },
+                serde_json::Value::Object(object.collect())
+            )?;
         }
         writeln!(out, "\n]")
     }

@@ -2,6 +2,7 @@
 
 use super::{Estimate, Metric, Row, Summary};
 use crate::folder::{Configuration, Counts};
+use crate::parameter::Measure;
 
 /// A timing is noisy if its interval reaches this far above it.
 const NOISY: f64 = 1.1;
@@ -17,15 +18,34 @@ pub enum Note {
 }
 
 impl Note {
-    pub(super) fn all(configuration: &Configuration, metric: &Metric, estimate: &Estimate) -> Vec<Self> {
-        let any = |read: fn(&Counts) -> Option<u64>| configuration.trials.iter().any(|(_, trial)| read(trial) > Some(0));
+    pub(super) fn all(
+        configuration: &Configuration,
+        metric: &Metric,
+        estimate: &Estimate,
+    ) -> Vec<Self> {
+        let any = |read: fn(&Counts) -> Option<u64>| {
+            configuration.trials.iter().any(|(_, trial)| read(trial) > Some(0))
+        };
         let is_timing = metric.is_throughput();
         let notes = [
-            (Self::LostKeys, (is_timing || metric.name == "false_negatives") && any(|trial| trial.false_negatives)),
+            (
+                Self::LostKeys,
+                (is_timing || metric.name == "false_negatives")
+                    && any(|trial| trial.false_negatives),
+            ),
             (Self::FailedInserts, is_timing && any(|trial| trial.failures)),
             (Self::NoHits, metric.name == "fp_rate" && estimate.value == 0.0),
-            (Self::OneBuild, metric.is_share_of_tries() && configuration.trials.len() == 1),
-            (Self::Noisy, is_timing && estimate.interval.is_some_and(|(_, high)| high > NOISY * estimate.value)),
+            (
+                Self::OneBuild,
+                metric.is_share_of_tries()
+                    && configuration.measure() != Measure::Speed
+                    && configuration.trials.len() == 1,
+            ),
+            (
+                Self::Noisy,
+                is_timing
+                    && estimate.interval.is_some_and(|(_, high)| high > NOISY * estimate.value),
+            ),
         ];
         notes.into_iter().filter_map(|(note, applies)| applies.then_some(note)).collect()
     }
@@ -65,7 +85,9 @@ pub fn findings(summary: &Summary<'_>) -> Vec<Finding> {
          fault, or the model does not cover the case; `filterbench check` tests the filter.",
     );
     verdicts(
-        |row| row.meets_target.filter(|_| row.configuration.settings.number("occupancy") <= Some(1.0)),
+        |row| {
+            row.meets_target.filter(|_| row.configuration.settings.number("occupancy") <= Some(1.0))
+        },
         "Rates that meet their fp_target, within capacity",
         "Rates above their fp_target, within capacity: {}. An explicit shape is used even if it misses the target.",
     );
@@ -75,15 +97,38 @@ pub fn findings(summary: &Summary<'_>) -> Vec<Finding> {
         "Values that differ from a published one by more than chance and its tolerance allow: {}.",
     );
     verdicts(
-        |row| (row.metric.name == "false_negatives" || row.notes.contains(&Note::LostKeys)).then(|| !row.notes.contains(&Note::LostKeys)),
+        |row| {
+            (row.metric.name == "false_negatives" || row.notes.contains(&Note::LostKeys))
+                .then(|| !row.notes.contains(&Note::LostKeys))
+        },
         "Configurations with no false negative",
         "Rows in which the filter lost keys that it had accepted: {}. Do not rely on that filter.",
     );
     let notes = [
-        (Note::Noisy, true, "Noisy timings, whose interval is wider than 10%", "Other work on the machine is the usual cause: stop it, or raise `trials`."),
-        (Note::FailedInserts, true, "Timings of a filter that rejected keys", "Their time counts, and the rejected keys do not; see insert_failure_rate."),
-        (Note::NoHits, false, "Rates with no false positive, shown as upper bounds", "Raise `probes` to measure them."),
-        (Note::OneBuild, false, "Rates from one trial, whose interval holds for that build of the filter only", "Raise `trials` to allow for other builds."),
+        (
+            Note::Noisy,
+            true,
+            "Noisy timings, whose interval is wider than 10%",
+            "Other work on the machine is the usual cause: stop it, or raise `trials`.",
+        ),
+        (
+            Note::FailedInserts,
+            true,
+            "Timings of a filter that rejected keys",
+            "Their time counts, and the rejected keys do not; see insert_failure_rate.",
+        ),
+        (
+            Note::NoHits,
+            false,
+            "Rates with no false positive, shown as upper bounds",
+            "Raise `probes` to measure them.",
+        ),
+        (
+            Note::OneBuild,
+            false,
+            "Rates from one trial, whose interval holds for that build of the filter only",
+            "Raise `trials` to allow for other builds.",
+        ),
     ];
     for (note, is_warning, what, advice) in notes {
         let count = summary.rows.iter().filter(|row| row.notes.contains(&note)).count();
@@ -91,7 +136,9 @@ pub fn findings(summary: &Summary<'_>) -> Vec<Finding> {
             add(is_warning, format!("{what}: {count}. {advice}"));
         }
     }
-    if summary.run.manifest.build.debug_assertions && summary.rows.iter().any(|row| row.metric.is_throughput()) {
+    if summary.run.manifest.build.debug_assertions
+        && summary.rows.iter().any(|row| row.metric.is_throughput())
+    {
         add(true, "The timings come from a debug build. Build with --release.".into());
     }
     findings

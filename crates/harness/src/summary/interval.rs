@@ -31,10 +31,11 @@ impl Sample {
     pub fn interval(&self, significance: f64) -> Option<(f64, f64)> {
         match self {
             Self::Shares(trials) => Some(share_interval(trials, significance)),
-            Self::Values(values) => mean_interval(values, significance).map(|(low, high)| (low.max(0.0), high)),
-            Self::Ratios(values) => {
-                mean_interval(&logarithms(values), significance).map(|(low, high)| (low.exp(), high.exp()))
+            Self::Values(values) => {
+                mean_interval(values, significance).map(|(low, high)| (low.max(0.0), high))
             }
+            Self::Ratios(values) => mean_interval(&logarithms(values), significance)
+                .map(|(low, high)| (low.exp(), high.exp())),
             Self::Exact(value) => Some((*value, *value)),
             Self::Observed(_) => None,
         }
@@ -63,7 +64,8 @@ fn student_quantile(trials: usize, significance: f64) -> Option<f64> {
 fn mean_interval(values: &[f64], significance: f64) -> Option<(f64, f64)> {
     let (centre, count) = (mean(values), values.len() as f64);
     let squares: f64 = values.iter().map(|value| (value - centre).powi(2)).sum();
-    let margin = student_quantile(values.len(), significance)? * (squares / (count - 1.0) / count).sqrt();
+    let margin =
+        student_quantile(values.len(), significance)? * (squares / (count - 1.0) / count).sqrt();
     Some((centre - margin, centre + margin))
 }
 
@@ -78,11 +80,20 @@ fn pooled(trials: &[(u64, u64)]) -> (f64, f64) {
 /// than their number (Korn and Graubard, 1998).
 fn share_interval(trials: &[(u64, u64)], significance: f64) -> (f64, f64) {
     let ((share, tries), count) = (pooled(trials), trials.len() as f64);
-    let squares: f64 = trials.iter().map(|&(successes, tries)| (successes as f64 - share * tries as f64).powi(2)).sum();
-    let effective = student_quantile(trials.len(), significance).filter(|_| squares > 0.0).map_or(tries, |student| {
-        let variance = squares * count / (count - 1.0) / (tries * tries);
-        tries.min(share * (1.0 - share) / variance * (normal_quantile(significance) / student).powi(2))
-    });
+    let squares: f64 = trials
+        .iter()
+        .map(|&(successes, tries)| (successes as f64 - share * tries as f64).powi(2))
+        .sum();
+    let effective = student_quantile(trials.len(), significance).filter(|_| squares > 0.0).map_or(
+        tries,
+        |student| {
+            let variance = squares * count / (count - 1.0) / (tries * tries);
+            tries.min(
+                share * (1.0 - share) / variance
+                    * (normal_quantile(significance) / student).powi(2),
+            )
+        },
+    );
     clopper_pearson(share * effective, effective, significance)
 }
 
@@ -162,7 +173,8 @@ mod tests {
 
     #[test]
     fn extreme_levels_with_two_trials_stay_within_bounds() {
-        let (low, high) = Sample::Shares(vec![(1, 1 << 40), (900, 1 << 40)]).interval(1e-9).unwrap();
+        let (low, high) =
+            Sample::Shares(vec![(1, 1 << 40), (900, 1 << 40)]).interval(1e-9).unwrap();
         assert!(0.0 <= low && low < 1e-10 && 1e-9 < high && high <= 1.0);
     }
 }

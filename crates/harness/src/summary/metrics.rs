@@ -31,7 +31,13 @@ use Reading::{Lowest, Mean, Share, Swaps, Throughput, Total};
 
 const COUNTED: &[Measure] = &[Accuracy, Fill, Churn];
 
-const fn metric(name: &'static str, label: &'static str, unit: Unit, measures: &'static [Measure], reading: Reading) -> Metric {
+const fn metric(
+    name: &'static str,
+    label: &'static str,
+    unit: Unit,
+    measures: &'static [Measure],
+    reading: Reading,
+) -> Metric {
     Metric { name, label, unit, measures, reading }
 }
 
@@ -97,14 +103,19 @@ impl Metric {
             let pairs: Vec<_> = trials().filter_map(read).filter(|&(_, whole)| whole > 0).collect();
             (!pairs.is_empty()).then_some(pairs)
         };
-        let quotients = |read| Some(pairs(read)?.into_iter().map(|(part, whole)| part as f64 / whole as f64));
+        let quotients =
+            |read| Some(pairs(read)?.into_iter().map(|(part, whole)| part as f64 / whole as f64));
         Some(match self.reading {
             Share(read) => Sample::Shares(pairs(read)?),
             Mean(read) => Sample::Values(quotients(read)?.collect()),
             Lowest(read) => Sample::Observed(quotients(read)?.fold(f64::INFINITY, f64::min)),
             Throughput(read) if quotients(read)?.any(|keys| keys == 0.0) => Sample::Observed(0.0),
-            Throughput(read) => Sample::Ratios(quotients(read)?.map(|per_nanosecond| per_nanosecond * 1e9).collect()),
-            Total(read) => Sample::Exact(trials().filter_map(read).reduce(u64::saturating_add)? as f64),
+            Throughput(read) => Sample::Ratios(
+                quotients(read)?.map(|per_nanosecond| per_nanosecond * 1e9).collect(),
+            ),
+            Total(read) => {
+                Sample::Exact(trials().filter_map(read).reduce(u64::saturating_add)? as f64)
+            }
             Swaps(read) => Sample::Observed(read(Tail::of(configuration.swaps.iter())?).into()),
         })
     }

@@ -68,10 +68,16 @@ impl<'a> Summary<'a> {
 }
 
 impl<'a> Row<'a> {
-    fn new(run: &'a Run, configuration: &'a Configuration, metric: &'static Metric) -> Option<Self> {
+    fn new(
+        run: &'a Run,
+        configuration: &'a Configuration,
+        metric: &'static Metric,
+    ) -> Option<Self> {
         let sample = metric.sample(configuration)?;
-        let reference = (run.presentation.references.iter())
-            .find(|known| known.metric.text == metric.name && known.selection.matches(&configuration.settings, |_| false));
+        let reference = (run.presentation.references.iter()).find(|known| {
+            known.metric.text == metric.name
+                && known.selection.matches(&configuration.settings, |_| false)
+        });
         let estimate = Estimate {
             value: sample.value(),
             interval: sample.interval(0.05),
@@ -108,19 +114,24 @@ impl<'a> Row<'a> {
         let value = self.estimate.value;
         let interval = self.sample.interval(significance);
         let (low, high) = interval.unwrap_or((value, value));
-        let overlaps = |known: f64, tolerance: f64| low - tolerance <= known && known <= high + tolerance;
+        let overlaps =
+            |known: f64, tolerance: f64| low - tolerance <= known && known <= high + tolerance;
         // With no interval, a value outside the tolerance may still be chance.
         let verdict = self.estimate.reference.map(|known| overlaps(known, self.tolerance));
         self.agrees_with_reference = verdict.filter(|&agrees| agrees || interval.is_some());
         // Builds of n keys differ in rate by up to about 10 / sqrt(n), and one trial cannot show it.
         // It speaks for the others only if that is small beside the noise of its own count.
         let speaks_for_all = match &self.configuration.trials[..] {
-            [(_, only)] => only.false_positives.unwrap_or(0).saturating_mul(100) <= only.members.unwrap_or(0),
+            [(_, only)] => {
+                only.false_positives.unwrap_or(0).saturating_mul(100) <= only.members.unwrap_or(0)
+            }
             _ => true,
         };
         if speaks_for_all {
-            self.agrees_with_model = self.estimate.predicted.map(|rate| overlaps(rate, 1e-8 * rate));
+            self.agrees_with_model =
+                self.estimate.predicted.map(|rate| overlaps(rate, 1e-8 * rate));
         }
-        self.meets_target = self.target().map(|target| low <= target).filter(|&meets| meets || speaks_for_all);
+        self.meets_target =
+            self.target().map(|target| low <= target).filter(|&meets| meets || speaks_for_all);
     }
 }

@@ -24,17 +24,27 @@ impl Tail {
         });
         let running: Vec<_> = running.collect();
         let percentile = |percent: u128| {
-            let is_enough = |&&(_, so_far): &&(u32, u64)| 100 * u128::from(so_far) >= percent * u128::from(inserts);
+            let is_enough = |&&(_, so_far): &&(u32, u64)| {
+                100 * u128::from(so_far) >= percent * u128::from(inserts)
+            };
             running.iter().find(is_enough).map(|&(swaps, _)| swaps)
         };
-        Some(Self { inserts, median: percentile(50)?, p99: percentile(99)?, worst: percentile(100)? })
+        Some(Self {
+            inserts,
+            median: percentile(50)?,
+            p99: percentile(99)?,
+            worst: percentile(100)?,
+        })
     }
 }
 
 /// The tail at each percent of load, with the load at which that percent starts.
 pub fn by_load(configuration: &Configuration) -> Vec<(f64, Tail)> {
     let percents = configuration.swaps.iter().chunk_by(|&(percent, _, _)| percent);
-    percents.into_iter().filter_map(|(percent, entries)| Some((f64::from(percent) / 100.0, Tail::of(entries)?))).collect()
+    percents
+        .into_iter()
+        .filter_map(|(percent, entries)| Some((f64::from(percent) / 100.0, Tail::of(entries)?)))
+        .collect()
 }
 
 /// Writes `swaps-by-load.csv`.

@@ -1,0 +1,135 @@
+//! A run's folder: the same bytes every time, and nothing of the user's lost.
+
+use std::fs;
+
+use crate::{Desk, select};
+
+const FLAGS: &str = "--filter bloom,split-block,cuckoo,windowed --measure accuracy,fill,churn --capacity 3k,10k --trials 3";
+
+fn files(desk: &Desk, folder: &str) -> Vec<(String, String)> {
+    let names = ["", "charts/"].into_iter().flat_map(|inside| {
+        let entries =
+            fs::read_dir(desk.path(&format!("{folder}/{inside}"))).unwrap().map(Result::unwrap);
+        entries
+            .filter(|entry| entry.path().is_file())
+            .map(move |entry| format!("{inside}{}", entry.file_name().display()))
+    });
+    let mut files: Vec<_> =
+        names.map(|name| (name.clone(), desk.read(&format!("{folder}/{name}")))).collect();
+    files.sort();
+    files
+}
+
+#[test]
+fn report_restores_derived_files_byte_for_byte() {
+    let desk = Desk::new();
+    desk.sweep(FLAGS);
+    let before = files(&desk, "out");
+    fs::remove_dir_all(desk.path("out/charts")).unwrap();
+    ["summary.csv", "report.html", "swaps-by-load.csv"]
+        .iter()
+        .for_each(|name| fs::remove_file(desk.path("out").join(name)).unwrap());
+    desk.run("report out");
+    assert!(files(&desk, "out") == before && before.len() > 10);
+}
+
+#[test]
+fn counts_depend_on_neither_jobs_nor_vector_level_and_the_saved_experiment_repeats_them() {
+    let desk = Desk::new();
+    desk.run(&format!("sweep {FLAGS} --jobs 3 --out a"));
+    assert!(
+        desk.command("run a/experiment.toml --jobs 1 --out b")
+            .env("FILTERBENCH_SIMD", "baseline")
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
+    for name in ["trials.csv", "summary.csv", "swaps.csv", "experiment.toml"] {
+        assert!(desk.read(&format!("a/{name}")) == desk.read(&format!("b/{name}")), "{name}");
+    }
+    assert!(desk.read("b/run.json").contains("\"vector_level\": \"baseline\""));
+}
+
+#[test]
+fn adding_a_value_changes_no_other_row_and_the_seed_changes_all() {
+    let desk = Desk::new();
+    let trials = |flags| {
+        desk.sweep(&format!("--filter cuckoo --capacity 5k {flags}"));
+        select(&desk.rows("out/trials.csv"), "fp_target=0.001")
+    };
+    let alone = trials("--fp-target 0.001");
+    assert_eq!(trials("--fp-target 1%,0.1%,0.001"), alone);
+    assert!(trials("--fp-target 0.001 --seed 2").iter().zip(&alone).all(|(a, b)| a != b));
+}
+
+#[test]
+fn default_folder_is_named_after_the_file_or_the_parameters() {
+    let desk = Desk::new();
+    desk.write("my/widths.toml", "\u{feff}[sweep]\r\nfilter = 'Bloom'\r\ncapacity = 1_000\r\n");
+    desk.run("run my/widths.toml");
+    desk.run("sweep --filter bloom --capacity 1k --fp-target 1%");
+    desk.run("sweep --capacity 1000 --filter bloom --fp-target 0.01");
+    assert_eq!(fs::read_dir(desk.path("runs")).unwrap().count(), 2);
+    assert!(!desk.read("runs/widths/run.json").contains(&*desk.path("").to_string_lossy()));
+}
+
+#[test]
+fn other_results_and_users_files_are_not_overwritten() {
+    let desk = Desk::new();
+    desk.write("mine/summary.csv", "mine");
+    desk.refuses(
+        "sweep --filter bloom --capacity 1k --out mine",
+        &["summary.csv exists", "--fresh"],
+    );
+    assert_eq!(desk.read("mine/summary.csv"), "mine");
+
+    desk.run("sweep --filter bloom --capacity 1k,2k --out out");
+    desk.write("out/charts/kept.svg", desk.read("out/charts/fp_rate-by-capacity.svg"));
+    desk.refuses("sweep --filter bloom --capacity 1k --out out", &["trials.csv exists"]);
+    desk.run("sweep --filter bloom --capacity 1k --out out --fresh");
+    assert!(
+        desk.path("out/charts/kept.svg").exists()
+            && !desk.path("out/charts/fp_rate-by-capacity.svg").exists()
+    );
+}
+
+#[test]
+fn damaged_or_newer_folders_are_refused_with_the_place() {
+    let desk = Desk::new();
+    desk.sweep("--filter bloom --capacity 1k --trials 2");
+    let (trials, manifest) = (desk.read("out/trials.csv"), desk.read("out/run.json"));
+    let last = trials.lines().last().unwrap();
+    for (text, part) in [
+        (trials[..trials.len() - 20].to_owned(), "line: 3"),
+        (format!("{trials}{last}\n"), "twice"),
+        ("a,b\n".into(), "line 1"),
+    ] {
+        desk.write("out/trials.csv", text);
+        desk.refuses("report out", &["trials.csv", part]);
+    }
+    desk.write("out/run.json", manifest.replace("\"format\": 1", "\"format\": 99"));
+    desk.refuses("report out", &["format 99", "newer"]);
+}
+
+/// The sample is never regenerated: it stands for what users have stored.
+#[test]
+fn folder_of_format_1_still_opens_whole() {
+    let desk = Desk::new();
+    for file in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/format-1"))
+        .unwrap()
+        .map(Result::unwrap)
+    {
+        desk.write(&format!("old/{}", file.file_name().display()), fs::read(file.path()).unwrap());
+    }
+    let stored = desk.rows("old/summary.csv");
+    desk.run("report old");
+    let now = desk.rows("old/summary.csv");
+    for row in &stored {
+        assert!(
+            now.iter().any(|new| row.0.iter().all(|(name, value)| new.text(name) == value)),
+            "{row:?}"
+        );
+    }
+    assert!(stored.len() > 30);
+}

@@ -1,0 +1,119 @@
+//! Sweeps on the user's own keys.
+
+use crate::{Desk, only, select};
+
+fn ids() -> impl Iterator<Item = String> {
+    // 4000 distinct keys, a quarter of them twice.
+    (0..5000).map(|n| format!("é-{}", n % 4000))
+}
+
+#[test]
+fn repeats_are_not_false_positives_and_capacity_is_half_the_distinct_keys() {
+    let desk = Desk::new();
+    desk.write("ids.txt", ids().collect::<Vec<_>>().join("\n"));
+    let rows = desk.sweep(
+        "--filter bloom,cuckoo --fp-target 1e-7 --key-file ids.txt --measure accuracy,fill,churn",
+    );
+    for row in select(&rows, "metric=fp_rate") {
+        assert_eq!(
+            ["value", "capacity", "keys", "key_file"].map(|name| row.text(name)),
+            ["0", "2000", "", "ids.txt"]
+        );
+    }
+    assert!(select(&rows, "metric=false_negatives").iter().all(|row| row.text("value") == "0"));
+    assert_eq!(select(&desk.rows("out/trials.csv"), "measure=accuracy probed=2000").len(), 20);
+    assert!(desk.read("out/run.json").contains("\"digest\": \"xxh3-128:"));
+    desk.refuses(
+        "sweep --filter bloom --key-file ids.txt --capacity 4000",
+        &["4000 distinct keys, and 4001 are needed"],
+    );
+}
+
+#[test]
+fn the_same_keys_however_saved_give_the_same_counts() {
+    let desk = Desk::new();
+    let counts = |content: Vec<u8>, flags| {
+        desk.write("keys", content);
+        desk.sweep(&format!("--filter bloom --key-file keys{flags}"));
+        desk.rows("out/trials.csv")
+            .iter()
+            .map(|row| row.number("false_positives"))
+            .collect::<Vec<_>>()
+    };
+    let lines =
+        |prefix: &str, end: &str| ids().map(|id| format!("{prefix}{id}{end}")).collect::<String>();
+    let clean = counts(lines("", "\n").into(), "");
+    assert_eq!(counts(format!("\u{feff}{}", lines("", "\r\n\r\n")).into(), ""), clean);
+    let table = format!("\u{feff}Export\r\n\r\nnote\t Id \r\n{}", lines("\"a\tb\"\t", "\r\n"));
+    assert_eq!(
+        counts(table.encode_utf16().flat_map(u16::to_le_bytes).collect(), " --key-column id"),
+        clean
+    );
+    assert_eq!(counts(lines("1,5;", "\n").into(), " --key-column 2"), clean);
+}
+
+#[test]
+fn key_file_is_relative_to_the_experiment_and_to_its_saved_copy() {
+    let desk = Desk::new();
+    ["study/a/ids.txt", "study/b/ids.txt"]
+        .iter()
+        .for_each(|name| desk.write(name, ids().collect::<Vec<_>>().join("\n")));
+    desk.write(
+        "study/x.toml",
+        "[[sweep]]\nfilter = 'bloom'\nkey_file = ['a/ids.txt', 'b/ids.txt']",
+    );
+    desk.run("run study/x.toml");
+    desk.run("run runs/x/experiment.toml --out again");
+    assert_eq!(desk.read("runs/x/trials.csv"), desk.read("again/trials.csv"));
+    only(&desk.rows("again/summary.csv"), "metric=fp_rate key_file=b/ids.txt");
+}
+
+#[test]
+fn unusable_key_files_are_refused() {
+    let desk = Desk::new();
+    desk.refuses(
+        "sweep --filter bloom --key-file gone.txt",
+        &["cannot use the key file gone.txt", "--key-file gone.txt"],
+    );
+    for (content, part) in [
+        ("", "no keys"),
+        ("\n \n", "no keys"),
+        ("a\na\n", "one distinct key"),
+        ("PK\0\0", "not text"),
+    ] {
+        desk.write("keys.txt", content);
+        desk.refuses("sweep --filter bloom --key-file keys.txt", &["keys.txt", part]);
+    }
+}
+
+#[test]
+fn a_name_that_a_spreadsheet_would_run_stays_text() {
+    let desk = Desk::new();
+    desk.write("=1+1", "a\nb\nc\nd\n");
+    assert_eq!(desk.sweep("--filter bloom --key-file ./=1+1")[0].text("key_file"), "'=1+1");
+}
+
+#[test]
+#[ignore = "reads gov-hosts.txt and urls.txt from the folder in FILTERBENCH_DATA"]
+fn real_keys_meet_their_targets_and_agree_with_the_models() {
+    let (desk, folder) = (
+        Desk::new(),
+        std::path::PathBuf::from(
+            std::env::var_os("FILTERBENCH_DATA").expect("FILTERBENCH_DATA is set"),
+        ),
+    );
+    for (name, distinct) in [("gov-hosts.txt", 153_744), ("urls.txt", 47_940)] {
+        desk.write(name, std::fs::read(folder.join(name)).unwrap());
+        let rows = desk.sweep(&format!(
+            "--filter bloom,split-block,cuckoo --fp-target 1%,0.1% --key-file {name}"
+        ));
+        let good = format!(
+            "metric=fp_rate capacity={} agrees_with_model=true meets_target=true",
+            distinct / 2
+        );
+        assert_eq!(
+            (select(&rows, &good).len(), select(&rows, "metric=false_negatives value=0").len()),
+            (6, 6)
+        );
+    }
+}

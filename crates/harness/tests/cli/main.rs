@@ -1,0 +1,128 @@
+//! The commands, run as a user runs them.
+
+mod bad_input;
+mod charts;
+mod folders;
+mod key_files;
+mod measures;
+mod statistics;
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::PathBuf;
+use std::process::{Command, Output};
+
+/// An empty folder to work in.
+struct Desk(tempfile::TempDir);
+
+/// A row of a CSV file.
+#[derive(Clone, Debug, PartialEq)]
+struct Row(HashMap<String, String>);
+
+impl Row {
+    fn text(&self, column: &str) -> &str {
+        &self.0[column]
+    }
+
+    fn number(&self, column: &str) -> f64 {
+        self.text(column).parse().unwrap_or_else(|_| panic!("{column} of {self:?}"))
+    }
+}
+
+/// The rows that have all the values in `conditions`, written as `metric=fp_rate filter=bloom`.
+fn select(rows: &[Row], conditions: &str) -> Vec<Row> {
+    let holds = |row: &&Row| {
+        conditions
+            .split(' ')
+            .filter_map(|each| each.split_once('='))
+            .all(|(name, value)| row.text(name) == value)
+    };
+    rows.iter().filter(holds).cloned().collect()
+}
+
+#[track_caller]
+fn only(rows: &[Row], conditions: &str) -> Row {
+    let mut rows = select(rows, conditions);
+    assert_eq!(rows.len(), 1, "{conditions}");
+    rows.remove(0)
+}
+
+impl Desk {
+    fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), content).unwrap();
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
+    }
+
+    fn rows(&self, name: &str) -> Vec<Row> {
+        csv::Reader::from_path(self.path(name))
+            .unwrap()
+            .deserialize()
+            .map(|row| Row(row.unwrap()))
+            .collect()
+    }
+
+    fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_filterbench"));
+        command.current_dir(self.0.path()).args(line.split(' '));
+        command
+    }
+
+    fn output(&self, line: &str) -> Output {
+        self.command(line).output().unwrap()
+    }
+
+    /// Runs a command that must succeed, and returns its standard output.
+    #[track_caller]
+    fn run(&self, line: &str) -> String {
+        let output = self.output(line);
+        assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    /// Runs a sweep into `out`, and returns its summary.
+    #[track_caller]
+    fn sweep(&self, flags: &str) -> Vec<Row> {
+        self.run(&format!("sweep {flags} --out out --fresh"));
+        self.rows("out/summary.csv")
+    }
+
+    /// Runs a command that must be refused as a wrong call, with each of `parts` in its message.
+    #[track_caller]
+    fn refuses(&self, line: &str, parts: &[&str]) {
+        let output = self.output(line);
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert_eq!(output.status.code(), Some(2), "{line}: {message}");
+        assert!(parts.iter().all(|part| message.contains(part)), "{line}: {message}");
+        assert!(output.stdout.is_empty());
+    }
+}
+
+#[test]
+fn every_preset_is_built_in_and_listed() {
+    let list = Desk::new().run("list");
+    for file in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/experiments")).unwrap() {
+        let name = file.unwrap().path().file_stem().unwrap().to_string_lossy().into_owned();
+        assert!(list.lines().any(|line| line.starts_with(&format!("{name} "))), "{name}");
+    }
+}
+
+#[test]
+fn check_passes_all_seven_filters() {
+    let results: Vec<HashMap<String, String>> =
+        serde_json::from_str(&Desk::new().run("check --format json")).unwrap();
+    assert_eq!(results.len(), 70);
+    // Four filters never fill up, and three of those cannot remove.
+    assert_eq!(results.iter().filter(|each| each["result"] == "passed").count(), 70 - 4 - 3);
+}
