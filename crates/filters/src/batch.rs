@@ -2,6 +2,7 @@
 
 use std::ops::{ControlFlow, Range};
 
+use crate::buffer::Buffer;
 use crate::key::Hasher;
 use crate::vector::vectorised;
 use crate::{Key, VectorLevel};
@@ -27,7 +28,7 @@ impl Chunk<'_> {
 }
 
 /// Keys per chunk, for filters that touch one or two cache lines per key.
-pub(crate) const CHUNK: usize = 64;
+pub(crate) const CHUNK: usize = 128;
 /// Keys per chunk, for filters that go over a chunk once per probe.
 pub(crate) const LONG_CHUNK: usize = 512;
 
@@ -40,23 +41,30 @@ pub(crate) fn try_for_chunks<K: Key>(
     level: VectorLevel,
     mut step: impl FnMut(Chunk<'_>) -> ControlFlow<()>,
 ) {
-    let mut buffers = Aligned([[0; LONG_CHUNK]; 2]);
-    let [mut current, mut next] = buffers.0.each_mut();
-    let (mut start, mut ready) = (0, 0);
-    for keys in keys.chunks(len).chain([&keys[..0]]) {
-        let ahead = &mut next[..keys.len()];
-        vectorised!(level, {
-            for (hash, key) in ahead.iter_mut().zip(keys) {
-                *hash = hasher.hash(key);
-            }
-        });
-        if step(Chunk { start, hashes: &current[..ready], ahead: &next[..keys.len()] }).is_break() {
+    let (mut even, mut odd) = (Buffer::new(), Buffer::new());
+    let mut rest = keys.chunks(len);
+    let (mut start, mut hashes) = (0, &[][..]);
+    let mut advance = |hashes: &[u64], ahead: &[u64]| {
+        let flow = step(Chunk { start, hashes, ahead });
+        start += hashes.len();
+        flow.is_continue() && !ahead.is_empty()
+    };
+    // The two buffers take turns to hold the hashes that are ahead.
+    loop {
+        let ahead = hash_all(rest.next().unwrap_or_default(), &mut even, hasher, level);
+        if !advance(hashes, ahead) {
             return;
         }
-        start += ready;
-        ready = keys.len();
-        std::mem::swap(&mut current, &mut next);
+        hashes = hash_all(rest.next().unwrap_or_default(), &mut odd, hasher, level);
+        if !advance(ahead, hashes) {
+            return;
+        }
     }
+}
+
+#[inline(always)]
+fn hash_all<'a>(keys: &[impl Key], buffer: &'a mut Buffer<u64, LONG_CHUNK>, hasher: Hasher, level: VectorLevel) -> &'a [u64] {
+    vectorised!(level, buffer.fill(keys.len(), #[inline(always)] |i| hasher.hash(&keys[i])))
 }
 
 /// Calls `step` on every chunk.
@@ -74,20 +82,3 @@ pub(crate) fn for_chunks<K: Key>(
     });
 }
 
-/// A buffer that starts on a cache line, so that no vector store straddles two.
-#[repr(align(64))]
-pub(crate) struct Aligned<T>(pub(crate) T);
-
-/// Applies `step` to each hash, in a loop of its own so that it vectorises.
-#[inline(always)]
-pub(crate) fn stage<'a, T, const N: usize>(
-    hashes: &[u64],
-    buffer: &'a mut Aligned<[T; N]>,
-    step: impl Fn(u64) -> T,
-) -> &'a [T] {
-    let staged = &mut buffer.0[..hashes.len()];
-    for (staged, &hash) in staged.iter_mut().zip(hashes) {
-        *staged = step(hash);
-    }
-    staged
-}

@@ -59,7 +59,7 @@ keys! {
 }
 
 /// 2^64 divided by the golden ratio: the step between the inputs of [`mix`] in SplitMix64.
-pub(crate) const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
+const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// SplitMix64's finaliser (Steele, Lea and Flood, 2014): a bijection in which every input bit
 /// reaches every output bit. It needs no 128-bit product, so it vectorises.

@@ -59,12 +59,14 @@
 
 mod batch;
 pub mod bloom;
+mod buffer;
 mod builder;
 pub mod cuckoo;
 mod error;
 mod key;
 pub mod limits;
 mod probability;
+mod scaling;
 mod table;
 mod traits;
 mod vector;

@@ -1,7 +1,4 @@
-//! A filter's memory: zeroed, aligned, on huge pages when large. All of the crate's `unsafe` is here.
-//!
-//! Views clamp each offset where a slice would check it. A clamp has no branch, so loops that read
-//! the table vectorise, and a wrong offset still cannot leave the table.
+//! A filter's memory: zeroed, aligned, on huge pages when large, and reached through checked views.
 
 #![allow(unsafe_code)]
 
@@ -12,14 +9,19 @@ use bytemuck::Pod;
 use memmap2::MmapMut;
 
 use crate::Error;
+use crate::buffer::Buffer;
 
 const LINE: usize = 64;
 const PAGE: usize = 4096;
 const HUGE_PAGE: usize = 2 << 20;
 /// Zero bytes after the table, so that the widest load can start at its last byte.
 const GUARD: usize = 32;
-/// Above this size, a table is taken to miss the core's own caches.
-const NEAR_BYTES: usize = 1 << 20;
+/// Above this size, prefetching gains more than it costs. Below it, the core overlaps the misses of
+/// a tight loop by itself.
+const NEAR_BYTES: usize = 4 << 20;
+
+/// About what one core can count on of a last-level cache.
+const CACHED_BYTES: usize = 24 << 20;
 
 /// Keeps a table's bytes allocated. They are reached through [`Table::start`] only.
 #[expect(dead_code, reason = "the fields are held to be dropped")]
@@ -107,29 +109,84 @@ impl fmt::Debug for Table {
 #[derive(Clone, Copy)]
 pub struct View<'a>(&'a [u8]);
 
+/// A value at any address.
+#[repr(C, packed)]
+pub(crate) struct Unaligned<T>(pub(crate) T);
+
+/// Byte offsets, of which none exceeds `last`. One check then covers them all.
+#[derive(Clone, Copy)]
+pub(crate) struct Offsets<'a> {
+    each: &'a [u64],
+    last: u64,
+}
+
+impl<'a> Offsets<'a> {
+    #[inline(always)]
+    pub(crate) fn each(self) -> &'a [u64] {
+        self.each
+    }
+}
+
 /// A [`View`] that can write.
 pub struct ViewMut<'a>(&'a mut [u8]);
 
-impl View<'_> {
+impl<'a> View<'a> {
     /// Is the table large enough that prefetching pays?
     #[inline(always)]
     pub(crate) fn is_far(self) -> bool {
         self.0.len() > NEAR_BYTES
     }
 
-    /// An offset at which a whole `T` lies inside the view: `offset` itself, unless a caller is wrong.
+    /// Is the table so large that most loads go all the way to memory?
     #[inline(always)]
-    fn clamp<T>(self, offset: u64) -> usize {
+    pub(crate) fn is_remote(self) -> bool {
+        self.0.len() > CACHED_BYTES
+    }
+
+    /// The last offset at which a load may start.
+    #[inline(always)]
+    fn last(self) -> u64 {
+        (self.0.len() - GUARD) as u64
+    }
+
+    #[inline(always)]
+    fn check<T>(self, offset: u64) -> usize {
         const { assert!(size_of::<T>() <= GUARD) };
-        let last = self.0.len() - GUARD;
-        debug_assert!(offset <= last as u64, "offset {offset} in a table of {last} bytes");
-        (offset as usize).min(last)
+        assert!(offset <= self.last(), "an offset lies beyond the table");
+        offset as usize
+    }
+
+    #[inline(always)]
+    pub(crate) fn get<T: Pod>(self, offset: u64) -> &'a Unaligned<T> {
+        // SAFETY: `check` keeps the value inside the slice. It needs no alignment, and any bytes
+        // are a valid `T`.
+        unsafe { &*self.0.as_ptr().add(self.check::<T>(offset)).cast() }
     }
 
     #[inline(always)]
     pub(crate) fn load<T: Pod>(self, offset: u64) -> T {
-        // SAFETY: `clamp` keeps the read inside the slice, and any bytes are a valid `T`.
-        unsafe { self.0.as_ptr().add(self.clamp::<T>(offset)).cast::<T>().read_unaligned() }
+        self.get(offset).0
+    }
+
+    /// Computes an offset for each of `count` keys. A clamp stands in for the check: it has no
+    /// branch, so the loop vectorises.
+    #[inline(always)]
+    pub(crate) fn offsets<const N: usize>(self, buffer: &mut Buffer<u64, N>, count: usize, offset: impl Fn(usize) -> u64) -> Offsets<'_> {
+        let last = self.last();
+        debug_assert!((0..count).all(|i| offset(i) <= last));
+        Offsets { each: buffer.fill(count, |i| offset(i).min(last)), last }
+    }
+
+    /// The [`word`](Self::word) at each offset. The loop does nothing else, so that the core has as
+    /// many cache misses under way as it can hold.
+    #[inline(always)]
+    pub(crate) fn gather<'b, const N: usize>(self, offsets: Offsets<'_>, buffer: &'b mut Buffer<u64, N>) -> &'b mut [u64] {
+        self.check::<u64>(offsets.last);
+        let start = self.0.as_ptr();
+        buffer.fill(offsets.each.len(), |i| {
+            // SAFETY: no offset exceeds `offsets.last`, at which a word fits.
+            u64::from_le(unsafe { start.add(offsets.each[i] as usize).cast::<u64>().read_unaligned() })
+        })
     }
 
     /// The little-endian word that starts at this byte.
@@ -176,10 +233,26 @@ impl ViewMut<'_> {
     }
 
     #[inline(always)]
+    pub(crate) fn get_mut<T: Pod>(&mut self, offset: u64) -> &mut Unaligned<T> {
+        let offset = self.read().check::<T>(offset);
+        // SAFETY: as in `get`, and a `T` has no padding that could leave a byte uninitialised.
+        unsafe { &mut *self.0.as_mut_ptr().add(offset).cast() }
+    }
+
+    #[inline(always)]
     pub(crate) fn store<T: Pod>(&mut self, offset: u64, value: T) {
-        let offset = self.read().clamp::<T>(offset);
-        // SAFETY: `clamp` keeps the write inside the slice, and a `T` has no padding bytes.
-        unsafe { self.0.as_mut_ptr().add(offset).cast::<T>().write_unaligned(value) }
+        self.get_mut(offset).0 = value;
+    }
+
+    /// Calls `change` with each offset's position and the value there, in order.
+    #[inline(always)]
+    pub(crate) fn update_each<T: Pod>(&mut self, offsets: Offsets<'_>, mut change: impl FnMut(usize, &mut Unaligned<T>)) {
+        self.read().check::<T>(offsets.last);
+        let start = self.0.as_mut_ptr();
+        for (i, &offset) in offsets.each.iter().enumerate() {
+            // SAFETY: no offset exceeds `offsets.last`, at which a `T` fits; otherwise as in `get_mut`.
+            change(i, unsafe { &mut *start.add(offset as usize).cast() });
+        }
     }
 
     /// Flips the bits of `change`, counted from `bit`. They must lie in one [`word`](View::word).

@@ -94,3 +94,26 @@ macro_rules! vectorised {
     };
 }
 pub(crate) use vectorised;
+
+/// Like [`vectorised`], for an expression that uses vector types and so needs the level's token.
+/// `fearless_simd::dispatch!` would borrow what the expression uses, and pass it through memory,
+/// which costs a one-key call a fifth of its time.
+macro_rules! with_simd {
+    ($level:expr, $simd:ident => $work:expr) => {
+        match $level.0 {
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            fearless_simd::Level::Avx512($simd) => $simd.vectorize(#[inline(always)] move || $work),
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            fearless_simd::Level::Avx2($simd) => $simd.vectorize(#[inline(always)] move || $work),
+            level => $crate::vector::out_of_line(move || fearless_simd::dispatch!(level, $simd => $work)),
+        }
+    };
+}
+pub(crate) use with_simd;
+
+/// Keeps the code for other levels out of the caller's loop.
+#[cfg_attr(any(target_arch = "x86", target_arch = "x86_64"), cold, inline(never))]
+#[cfg_attr(not(any(target_arch = "x86", target_arch = "x86_64")), inline(always))]
+pub(crate) fn out_of_line<R>(work: impl FnOnce() -> R) -> R {
+    work()
+}

@@ -2,13 +2,14 @@
 
 use std::fmt;
 
-use super::probes::{FACTORS, Probes, Scaling, probing_layout};
+use super::probes::{FACTORS, Probes, probing_layout};
 use super::sizing::Search;
 use super::{BloomFilter, Layout, model};
 use crate::batch::Chunk;
 use crate::builder::{Request, Sizing, setters};
 use crate::error::within;
 use crate::limits::MAX_BITS;
+use crate::scaling::Scaling;
 use crate::table::{View, ViewMut};
 use crate::vector::vectorised;
 use crate::{Builder, Error, Shape, VectorLevel};

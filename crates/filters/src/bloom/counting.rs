@@ -2,13 +2,14 @@
 
 use std::fmt;
 
-use super::probes::{FACTORS, Probes, Scaling, probing_layout};
+use super::probes::{FACTORS, Probes, probing_layout};
 use super::sizing::Search;
 use super::{BloomFilter, Layout, model};
 use crate::batch::{Chunk, LONG_CHUNK, for_chunks};
 use crate::builder::{Request, Sizing, setters};
 use crate::error::within;
 use crate::limits::MAX_BITS;
+use crate::scaling::Scaling;
 use crate::table::{Table, View, ViewMut};
 use crate::vector::vectorised;
 use crate::{Builder, Error, Key, Remove, Shape, VectorLevel};
@@ -44,26 +45,16 @@ impl CountingShape {
     }
 
     #[inline(always)]
-    fn saturated(self) -> u64 {
-        (1 << self.counter_bits) - 1
-    }
-
-    #[inline(always)]
-    fn count(self, table: View<'_>, bit: u64) -> u64 {
-        table.bits_from(bit) & self.saturated()
-    }
-
-    #[inline(always)]
     fn lower_all(self, mut table: ViewMut<'_>, hash: u64) -> bool {
         if !self.all_set(table.read(), hash) {
             return false;
         }
         for &factor in self.factors() {
-            let bit = self.locate(hash, factor, Scaling::Scalar);
-            let count = self.count(table.read(), bit);
+            let (offset, shift) = self.split(self.locate(hash, factor, Scaling::Scalar));
+            let word = table.read().word(offset);
             // A false positive that probes one counter twice can find it already at zero.
-            let lowered = count - u64::from(count != 0 && count != self.saturated());
-            table.flip(bit, count ^ lowered);
+            let can_fall = (1..self.saturated()).contains(&self.count(word, shift));
+            table.store(offset, (word - (u64::from(can_fall) << shift)).to_le());
         }
         true
     }
@@ -146,15 +137,20 @@ impl Probes for CountingShape {
         scaling.scale(hash.wrapping_mul(factor), self.counters) * u64::from(self.counter_bits)
     }
 
+    /// A counter can straddle two aligned words.
     #[inline(always)]
-    fn is_set(self, table: View<'_>, bit: u64) -> bool {
-        self.count(table, bit) != 0
+    fn split(self, bit: u64) -> (u64, u64) {
+        (bit / 8, bit % 8)
     }
 
     #[inline(always)]
-    fn raise(self, table: &mut ViewMut<'_>, bit: u64) {
-        let count = self.count(table.read(), bit);
-        table.flip(bit, count ^ (count + u64::from(count != self.saturated())));
+    fn saturated(self) -> u64 {
+        (1 << self.counter_bits) - 1
+    }
+
+    #[inline(always)]
+    fn raised(self, word: u64, shift: u64) -> u64 {
+        word + (u64::from(self.count(word, shift) != self.saturated()) << shift)
     }
 }
 
@@ -177,7 +173,7 @@ impl Layout for CountingShape {
         vectorised!(level, {
             let mut set = 0;
             for counter in 0..self.counters {
-                set += u64::from(self.is_set(table, counter * u64::from(self.counter_bits)));
+                set += u64::from(self.count(table.bits_from(counter * u64::from(self.counter_bits)), 0) != 0);
             }
             set
         })

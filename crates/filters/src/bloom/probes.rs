@@ -1,9 +1,11 @@
 //! The kernels of filters that visit a key's cells one by one: `bloom`, `counting`, and `blocked`
 //! with cache-line blocks.
 
-use crate::batch::{Aligned, Chunk, LONG_CHUNK, stage};
+use crate::batch::{Chunk, LONG_CHUNK};
+use crate::buffer::Buffer;
 use crate::limits::MAX_HASHES;
-use crate::table::{View, ViewMut};
+use crate::scaling::Scaling;
+use crate::table::{Offsets, View, ViewMut};
 
 /// Probe `i` comes from the top bits of `hash * FACTORS[i]`. With `a + i * b` in its place, two keys
 /// whose `a` and `b` nearly agree would share every probe, which puts a floor under the rate.
@@ -19,28 +21,6 @@ pub(super) static FACTORS: [u64; MAX_HASHES as usize] = {
     factors
 };
 
-/// How to scale a 64-bit hash down to `0..len`. Both ways give the top half of the 128-bit product.
-#[derive(Clone, Copy)]
-pub(super) enum Scaling {
-    /// One scalar multiplication, for any `len`.
-    Scalar,
-    /// Two 32-bit multiplications, which vector units have, for `len` below 2^32.
-    Vector,
-}
-
-impl Scaling {
-    #[inline(always)]
-    pub(super) fn scale(self, hash: u64, len: u64) -> u64 {
-        match self {
-            Self::Scalar => ((u128::from(hash) * u128::from(len)) >> 64) as u64,
-            Self::Vector => {
-                let len = u64::from(len as u32);
-                ((hash >> 32) * len + ((u64::from(hash as u32) * len) >> 32)) >> 32
-            }
-        }
-    }
-}
-
 /// Where a key's cells lie, and how one is read and set.
 pub(super) trait Probes: Copy {
     /// Do all of a key's cells share a cache line?
@@ -54,25 +34,41 @@ pub(super) trait Probes: Copy {
     /// The first bit of the cell that a key probes with this factor.
     fn locate(self, hash: u64, factor: u64, scaling: Scaling) -> u64;
 
+    /// Which word to load for the cell at this bit, and where the cell starts in it.
     #[inline(always)]
-    fn is_set(self, table: View<'_>, bit: u64) -> bool {
-        table.word(bit / 64 * 8) >> (bit % 64) & 1 != 0
+    fn split(self, bit: u64) -> (u64, u64) {
+        (bit / 64 * 8, bit % 64)
+    }
+
+    /// The highest value of a cell.
+    #[inline(always)]
+    fn saturated(self) -> u64 {
+        1
+    }
+
+    /// The word with the cell at `shift` one higher, unless that is saturated.
+    #[inline(always)]
+    fn raised(self, word: u64, shift: u64) -> u64 {
+        word | 1 << shift
     }
 
     #[inline(always)]
-    fn raise(self, table: &mut ViewMut<'_>, bit: u64) {
-        let word = table.read().word(bit / 64 * 8) | 1 << (bit % 64);
-        table.store(bit / 64 * 8, word.to_le());
+    fn count(self, word: u64, shift: u64) -> u64 {
+        word >> shift & self.saturated()
     }
 
-    /// Probes come in groups with no branch inside: in cache, a mispredicted early exit costs more
-    /// than the probes that it saves.
+    /// Probes come in groups with no branch inside. In cache, a mispredicted early exit costs more
+    /// than the probes that it saves; beyond the cache, each probe saved is a miss.
     #[inline(always)]
     fn all_set(self, table: View<'_>, hash: u64) -> bool {
-        self.factors().chunks(8).all(|factors| {
-            let is_set = |&factor| self.is_set(table, self.locate(hash, factor, Scaling::Scalar));
-            factors.iter().fold(true, |all, factor| all & is_set(factor))
-        })
+        let is_set = |&factor: &u64| {
+            let (offset, shift) = self.split(self.locate(hash, factor, Scaling::Scalar));
+            self.count(table.word(offset), shift) != 0
+        };
+        if table.is_remote() && !Self::ONE_LINE {
+            return self.factors().iter().all(is_set);
+        }
+        self.factors().chunks(8).all(|factors| factors.iter().fold(true, |all, factor| all & is_set(factor)))
     }
 
     /// Raises every cell of the key, and says whether one was zero.
@@ -80,57 +76,71 @@ pub(super) trait Probes: Copy {
     fn raise_all(self, mut table: ViewMut<'_>, hash: u64) -> bool {
         let mut seen = true;
         for &factor in self.factors() {
-            let bit = self.locate(hash, factor, Scaling::Scalar);
-            seen &= self.is_set(table.read(), bit);
-            self.raise(&mut table, bit);
+            let (offset, shift) = self.split(self.locate(hash, factor, Scaling::Scalar));
+            let word = table.read().word(offset);
+            seen &= self.count(word, shift) != 0;
+            table.store(offset, self.raised(word, shift).to_le());
         }
         !seen
     }
 
+    /// One probe of each key: the offset of its word, prefetched if that pays, and its first bit.
     #[inline(always)]
-    fn locate_each<'a>(self, hashes: &[u64], factor: u64, bits: &'a mut Buffer) -> &'a [u64] {
-        if self.span() <= u32::MAX.into() {
-            stage(hashes, bits, |hash| self.locate(hash, factor, Scaling::Vector))
-        } else {
-            stage(hashes, bits, |hash| self.locate(hash, factor, Scaling::Scalar))
+    fn probe_each<'a>(self, table: View<'_>, hashes: &[u64], round: usize, buffers: &'a mut [Stage; 2]) -> (Offsets<'a>, &'a [u64]) {
+        let ([bits, offsets], factor, count) = (buffers, self.factors()[round], hashes.len());
+        let bits = match self.span() <= u32::MAX.into() {
+            true => bits.fill(count, |i| self.locate(hashes[i], factor, Scaling::Vector)),
+            false => bits.fill(count, |i| self.locate(hashes[i], factor, Scaling::Scalar)),
+        };
+        let offsets = table.offsets(offsets, count, |i| self.split(bits[i]).0);
+        if table.is_far() && (round == 0 || !Self::ONE_LINE) {
+            offsets.each().iter().for_each(|&offset| table.prefetch(offset));
         }
+        (offsets, bits)
     }
 
-    /// Tests one probe of every key, keeps the keys that pass, and repeats. An absent key drops out
-    /// after about two probes, and no branch depends on the table.
+    /// Tests one probe of every key, and repeats with the keys that are left. An absent key fails
+    /// after about two probes, and no branch depends on one key's answer.
     #[inline(always)]
     fn test_in_rounds(self, table: View<'_>, hashes: &[u64], found: &mut [bool]) {
-        let mut live = Aligned([0; LONG_CHUNK]);
-        let mut places: [u16; LONG_CHUNK] = std::array::from_fn(|i| i as u16);
-        let mut bits = Aligned([0; LONG_CHUNK]);
+        let (mut live, mut passed, mut places) = (Stage::new(), Stage::new(), Buffer::<u16, LONG_CHUNK>::new());
+        let (mut buffers, mut words) = ([Stage::new(), Stage::new()], Stage::new());
         let mut count = hashes.len();
-        live.0[..count].copy_from_slice(hashes);
-        for (round, &factor) in self.factors().iter().enumerate() {
-            let bits = self.locate_each(&live.0[..count], factor, &mut bits);
-            if table.is_far() && (round == 0 || !Self::ONE_LINE) {
-                bits.iter().for_each(|bit| table.prefetch(bit / 8));
+        let (live, passed, places) = (live.fill(count, |i| hashes[i]), passed.fill(count, |_| 1), places.fill(count, |i| i as u16));
+        for round in 0..self.factors().len() {
+            let (offsets, bits) = self.probe_each(table, &live[..count], round, &mut buffers);
+            let words = table.gather(offsets, &mut words);
+            let mut left = 0;
+            for ((passed, &word), &bit) in passed[..count].iter_mut().zip(&*words).zip(bits) {
+                *passed &= u64::from(self.count(word, self.split(bit).1) != 0);
+                left += *passed as usize;
             }
-            count = 0;
-            for (i, &bit) in bits.iter().enumerate() {
-                live.0[count % LONG_CHUNK] = live.0[i];
-                places[count % LONG_CHUNK] = places[i];
-                count += usize::from(self.is_set(table, bit));
+            // Dropping the keys that failed costs about as much as a round in cache.
+            let rounds_left = self.factors().len() - 1 - round;
+            let worth = if table.is_remote() && !Self::ONE_LINE { 6 } else { 1 };
+            if (count - left) * rounds_left * worth > count * 3 / 2 {
+                let mut kept = 0;
+                for i in 0..count {
+                    (live[kept], places[kept]) = (live[i], places[i]);
+                    kept += passed[i] as usize;
+                }
+                count = kept;
+                passed[..count].fill(1);
             }
         }
         found.fill(false);
-        places[..count].iter().for_each(|&place| found[usize::from(place)] = true);
+        for (&place, &passed) in places[..count].iter().zip(&*passed) {
+            found[usize::from(place)] = passed != 0;
+        }
     }
 
     /// Raises one probe of every key, and repeats.
     #[inline(always)]
     fn raise_in_rounds(self, mut table: ViewMut<'_>, hashes: &[u64]) {
-        let mut bits = Aligned([0; LONG_CHUNK]);
-        for (round, &factor) in self.factors().iter().enumerate() {
-            let bits = self.locate_each(hashes, factor, &mut bits);
-            if table.read().is_far() && (round == 0 || !Self::ONE_LINE) {
-                bits.iter().for_each(|bit| table.read().prefetch(bit / 8));
-            }
-            bits.iter().for_each(|&bit| self.raise(&mut table, bit));
+        let mut buffers = [Stage::new(), Stage::new()];
+        for round in 0..self.factors().len() {
+            let (offsets, bits) = self.probe_each(table.read(), hashes, round, &mut buffers);
+            table.update_each::<u64>(offsets, |i, word| word.0 = self.raised(u64::from_le(word.0), self.split(bits[i]).1).to_le());
         }
     }
 
@@ -158,7 +168,7 @@ pub(super) trait Probes: Copy {
     }
 }
 
-type Buffer = Aligned<[u64; LONG_CHUNK]>;
+type Stage = Buffer<u64, LONG_CHUNK>;
 
 /// Implements the [`Layout`](super::Layout) methods that are the same for every [`Probes`].
 macro_rules! probing_layout {

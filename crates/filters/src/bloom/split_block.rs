@@ -2,15 +2,17 @@
 
 use std::fmt;
 
-use fearless_simd::{dispatch, prelude::*, u32x8};
+use fearless_simd::{prelude::*, u32x8};
 
 use super::sizing::Search;
 use super::{BloomFilter, Layout};
-use crate::batch::{Aligned, CHUNK, Chunk, stage};
+use crate::batch::{CHUNK, Chunk};
+use crate::buffer::Buffer;
 use crate::builder::{Request, Sizing};
 use crate::limits::MAX_SPLIT_BLOCKS;
 use crate::probability::{at_least_once, binomial_mean, either};
-use crate::table::{View, ViewMut};
+use crate::table::{Offsets, Unaligned, View, ViewMut};
+use crate::vector::with_simd;
 use crate::{Error, Shape, VectorLevel};
 
 /// The split-block Bloom filter of Apache Parquet, and the fastest filter here.
@@ -43,26 +45,18 @@ impl SplitBlockShape {
         (((hash >> 32) * u64::from(self.blocks)) >> 32) * BLOCK_BYTES
     }
 
-    /// Calls `step` with each key's position, block offset and hash.
+    /// Prefetches the next chunk's blocks if that pays, and returns the offsets of this chunk's.
     #[inline(always)]
-    fn each<T>(
-        self,
-        table: &mut T,
-        read: impl Fn(&T) -> View<'_>,
-        chunk: Chunk<'_>,
-        mut step: impl FnMut(&mut T, usize, u64, u64),
-    ) {
-        let mut offsets = Aligned([0; CHUNK]);
-        if read(table).is_far() {
-            let ahead = stage(chunk.ahead, &mut offsets, |hash| self.locate(hash));
-            ahead.iter().for_each(|&offset| read(table).prefetch(offset));
+    fn prepare<'a>(self, table: View<'_>, chunk: Chunk<'_>, buffer: &'a mut Buffer<u64, CHUNK>) -> Offsets<'a> {
+        if table.is_far() {
+            let ahead = buffer.fill(chunk.ahead.len(), |i| self.locate(chunk.ahead[i]));
+            ahead.iter().for_each(|&offset| table.prefetch(offset));
         }
-        let offsets = stage(chunk.hashes, &mut offsets, |hash| self.locate(hash));
-        for (i, (&offset, &hash)) in offsets.iter().zip(chunk.hashes).enumerate() {
-            step(table, i, offset, hash);
-        }
+        table.offsets(buffer, chunk.hashes.len(), |i| self.locate(chunk.hashes[i]))
     }
 }
+
+type Block = Unaligned<[u32; 8]>;
 
 /// The key's bit in each word, from the bottom half of its hash.
 #[inline(always)]
@@ -71,26 +65,22 @@ fn pattern<S: Simd>(simd: S, hash: u64) -> u32x8<S> {
 }
 
 #[inline(always)]
-fn load<S: Simd>(simd: S, table: View<'_>, offset: u64) -> u32x8<S> {
-    u32x8::simd_from(simd, table.load::<[u32; 8]>(offset).map(u32::from_le))
+fn words<S: Simd>(simd: S, block: &Block) -> u32x8<S> {
+    u32x8::simd_from(simd, { block.0 }.map(u32::from_le))
 }
 
 #[inline(always)]
-fn holds<S: Simd>(simd: S, table: View<'_>, offset: u64, hash: u64) -> bool {
-    (pattern(simd, hash) & !load(simd, table, offset)).simd_eq(0).all_true()
+fn holds<S: Simd>(simd: S, block: &Block, hash: u64) -> bool {
+    let missing: [u32; 8] = (pattern(simd, hash) & !words(simd, block)).into();
+    missing == [0; 8]
 }
 
+/// Returns whether the key was new.
 #[inline(always)]
-fn add<S: Simd>(simd: S, table: &mut ViewMut<'_>, offset: u64, hash: u64) {
-    let block: [u32; 8] = (load(simd, table.read(), offset) | pattern(simd, hash)).into();
-    table.store(offset, block.map(u32::to_le));
-}
-
-#[inline(always)]
-fn add_new<S: Simd>(simd: S, table: &mut ViewMut<'_>, offset: u64, hash: u64) -> bool {
-    let seen = holds(simd, table.read(), offset, hash);
-    add(simd, table, offset, hash);
-    !seen
+fn add<S: Simd>(simd: S, block: &mut Block, hash: u64) -> bool {
+    let is_new = !holds(simd, block, hash);
+    block.0 = <[u32; 8]>::from(words(simd, block) | pattern(simd, hash)).map(u32::to_le);
+    is_new
 }
 
 impl Layout for SplitBlockShape {
@@ -105,41 +95,46 @@ impl Layout for SplitBlockShape {
 
     #[inline(always)]
     fn test(self, level: VectorLevel, table: View<'_>, hash: u64) -> bool {
-        dispatch!(level.0, simd => holds(simd, table, self.locate(hash), hash))
+        let block = table.get(self.locate(hash));
+        with_simd!(level, simd => holds(simd, block, hash))
     }
 
     #[inline(always)]
     fn set(self, level: VectorLevel, mut table: ViewMut<'_>, hash: u64) {
-        dispatch!(level.0, simd => add(simd, &mut table, self.locate(hash), hash));
+        let block = table.get_mut(self.locate(hash));
+        with_simd!(level, simd => _ = add(simd, block, hash));
     }
 
     #[inline(always)]
     fn set_new(self, level: VectorLevel, mut table: ViewMut<'_>, hash: u64) -> bool {
-        dispatch!(level.0, simd => add_new(simd, &mut table, self.locate(hash), hash))
+        let block = table.get_mut(self.locate(hash));
+        with_simd!(level, simd => add(simd, block, hash))
     }
 
     fn test_chunk(self, level: VectorLevel, table: View<'_>, chunk: Chunk<'_>, found: &mut [bool]) {
-        dispatch!(level.0, simd => self.each(&mut { table }, |table| *table, chunk, #[inline(always)] |table, i, offset, hash| {
-            found[i] = holds(simd, *table, offset, hash);
-        }));
+        with_simd!(level, simd => {
+            let mut buffer = Buffer::new();
+            let offsets = self.prepare(table, chunk, &mut buffer);
+            for ((&offset, &hash), found) in offsets.each().iter().zip(chunk.hashes).zip(found) {
+                *found = holds(simd, table.get(offset), hash);
+            }
+        });
     }
 
     fn set_chunk(self, level: VectorLevel, mut table: ViewMut<'_>, chunk: Chunk<'_>) {
-        dispatch!(level.0, simd => self.each(&mut table.again(), |table| table.read(), chunk, #[inline(always)] |table, _, offset, hash| {
-            add(simd, table, offset, hash);
-        }));
+        with_simd!(level, simd => {
+            let mut buffer = Buffer::new();
+            let offsets = self.prepare(table.read(), chunk, &mut buffer);
+            table.update_each(offsets, #[inline(always)] |i, block| _ = add(simd, block, chunk.hashes[i]));
+        });
     }
 
-    fn set_new_chunk(
-        self,
-        level: VectorLevel,
-        mut table: ViewMut<'_>,
-        chunk: Chunk<'_>,
-        new: &mut [bool],
-    ) {
-        dispatch!(level.0, simd => self.each(&mut table.again(), |table| table.read(), chunk, #[inline(always)] |table, i, offset, hash| {
-            new[i] = add_new(simd, table, offset, hash);
-        }));
+    fn set_new_chunk(self, level: VectorLevel, mut table: ViewMut<'_>, chunk: Chunk<'_>, new: &mut [bool]) {
+        with_simd!(level, simd => {
+            let mut buffer = Buffer::new();
+            let offsets = self.prepare(table.read(), chunk, &mut buffer);
+            table.update_each(offsets, #[inline(always)] |i, block| new[i] = add(simd, block, chunk.hashes[i]));
+        });
     }
 }
 

@@ -1,5 +1,7 @@
 //! Maps a hash to a fingerprint and two buckets, for any number of buckets.
 
+use crate::scaling::Scaling;
+
 /// Where a key can be stored, and as what.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Spot {
@@ -26,11 +28,14 @@ impl Addressing {
     /// Reads the hash as a fraction. Times the number of buckets, its whole part is the first bucket
     /// and what remains picks the fingerprint, so the two are uniform and independent.
     #[inline(always)]
+    pub(super) fn split(self, hash: u64, scaling: Scaling) -> (u32, u32) {
+        let (first, rest) = scaling.split(hash, self.buckets.into());
+        (first as u32, 1 + (wide(rest, self.fingerprints) >> 32) as u32)
+    }
+
+    #[inline(always)]
     pub(super) fn locate(self, hash: u64) -> Spot {
-        let scaled =
-            wide((hash >> 32) as u32, self.buckets) + (wide(hash as u32, self.buckets) >> 32);
-        let first = (scaled >> 32) as u32;
-        let fingerprint = 1 + (wide(scaled as u32, self.fingerprints) >> 32) as u32;
+        let (first, fingerprint) = self.split(hash, Scaling::Scalar);
         Spot { first, second: self.other_bucket(first, fingerprint), fingerprint }
     }
 

@@ -34,6 +34,56 @@ macro_rules! by_width {
 }
 pub(super) use by_width;
 
+/// A change to one of a key's buckets.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Change {
+    /// Store the key in the first bucket that has room.
+    PutFirst,
+    /// Store the key in the bucket that has more room.
+    PutEmptier,
+    /// Remove the key from the first bucket that has it.
+    Take,
+}
+
+impl Change {
+    /// For narrow buckets with these bits: is the change to the second, and which bits does it flip?
+    /// It flips none if it cannot be made.
+    #[inline(always)]
+    pub(super) fn decide(self, layout: impl Layout, (first, second): (u64, u64), fingerprint: u32) -> (bool, u64) {
+        let use_second = match self {
+            Self::PutFirst => layout.free_in(first) == 0,
+            Self::PutEmptier => layout.free_in(second) > layout.free_in(first),
+            Self::Take => !layout.found_in(first, fingerprint),
+        };
+        let bits = select_unpredictable(use_second, second, first);
+        (use_second, if self == Self::Take { layout.take_in(bits, fingerprint) } else { layout.put_in(bits, fingerprint) })
+    }
+
+    /// Makes the change, if it can be made.
+    #[inline(always)]
+    pub(super) fn apply<L: Layout>(self, layout: L, mut table: ViewMut<'_>, spot: Spot) -> bool {
+        let Some(layout) = layout.narrow() else { return self.apply_wide(layout, table, spot) };
+        let (first, second) = (layout.start(spot.first), layout.start(spot.second));
+        let bits = (table.read().bits_from(first), table.read().bits_from(second));
+        // Flipping no bits saves a branch that is hard to predict.
+        let (use_second, flips) = self.decide(layout, bits, spot.fingerprint);
+        table.flip(select_unpredictable(use_second, second, first), flips);
+        flips != 0
+    }
+
+    #[inline(always)]
+    fn apply_wide(self, layout: impl Layout, mut table: ViewMut<'_>, spot: Spot) -> bool {
+        let Spot { first, second, fingerprint } = spot;
+        let free = |bucket| layout.free_slots(table.read(), bucket);
+        let use_second = match self {
+            Self::PutFirst => free(first) == 0,
+            Self::PutEmptier => free(second) > free(first),
+            Self::Take => return layout.take(table.again(), first, fingerprint) || layout.take(table, second, fingerprint),
+        };
+        layout.put(table, select_unpredictable(use_second, second, first), fingerprint)
+    }
+}
+
 impl<L: Layout> Buckets<L> {
     #[inline(always)]
     pub(super) fn holds(&self, table: View<'_>, spot: Spot) -> bool {
@@ -43,19 +93,21 @@ impl<L: Layout> Buckets<L> {
     /// Stores the key if one of its buckets has room.
     #[inline(always)]
     pub(super) fn put(&self, table: ViewMut<'_>, spot: Spot) -> bool {
-        by_width!(self, |buckets| {
-            let free = |bucket| buckets.layout.free_slots(table.read(), bucket);
-            let use_second = match buckets.eviction {
-                Eviction::RandomWalk => free(spot.first) == 0,
-                Eviction::BreadthFirst => free(spot.second) > free(spot.first),
-            };
-            let bucket = select_unpredictable(use_second, spot.second, spot.first);
-            buckets.layout.put(table, bucket, spot.fingerprint)
-        })
+        match self.eviction {
+            Eviction::RandomWalk => Change::PutFirst.apply(self.layout, table, spot),
+            Eviction::BreadthFirst => Change::PutEmptier.apply(self.layout, table, spot),
+        }
     }
 
     #[inline(always)]
     pub(super) fn take(&self, table: ViewMut<'_>, spot: Spot) -> bool {
-        by_width!(self, |buckets| buckets.layout.take(table, spot))
+        Change::Take.apply(self.layout, table, spot)
+    }
+
+    #[inline(always)]
+    pub(super) fn prefetch(&self, table: View<'_>, bucket: u32) {
+        let offset = self.layout.start(bucket) / 8;
+        table.prefetch(offset);
+        table.prefetch(offset + self.layout.reach());
     }
 }

@@ -1,134 +1,208 @@
-//! The cuckoo family's operations on a chunk of a batch.
+//! The cuckoo family's operations on a chunk of a batch, in stages that each vectorise.
 
+use std::hint::select_unpredictable;
 use std::ops::ControlFlow;
 
 use super::addressing::Spot;
-use super::buckets::{Buckets, by_width};
+use super::buckets::{Buckets, Change, by_width};
 use super::{Eviction, Layout};
-use crate::batch::{Aligned, CHUNK, Chunk};
+use crate::batch::{CHUNK, Chunk};
+use crate::buffer::Buffer;
+use crate::scaling::Scaling;
 use crate::table::{View, ViewMut};
 use crate::vector::vectorised;
 use crate::{Attempt, OnFull, VectorLevel};
 
-/// The spots of a chunk, a field to an array, so that vector stores can write them.
-struct Spots(Aligned<[[u32; CHUNK]; 3]>);
+type Stage<T = u64> = Buffer<T, CHUNK>;
 
-impl Spots {
+/// A bit position in each of some buckets, and the word that was loaded there.
+#[derive(Clone, Copy)]
+pub(super) struct Loaded<'a> {
+    starts: &'a [u64],
+    words: &'a [u64],
+}
+
+impl<'a> Loaded<'a> {
     #[inline(always)]
-    fn get(&self, i: usize) -> Spot {
-        let [first, second, fingerprint] = &self.0.0;
-        Spot { first: first[i], second: second[i], fingerprint: fingerprint[i] }
+    pub(super) fn stages() -> [Stage; 3] {
+        [Stage::new(), Stage::new(), Stage::new()]
+    }
+
+    #[inline(always)]
+    pub(super) fn new(table: View<'_>, buckets: &[u32], start: impl Fn(u32) -> u64, stages: &'a mut [Stage; 3]) -> Self {
+        let [starts, offsets, words] = stages;
+        let starts = starts.fill(buckets.len(), |i| start(buckets[i]));
+        let words = table.gather(table.offsets(offsets, starts.len(), |i| starts[i] / 8), words);
+        Self { starts, words }
+    }
+
+    /// As [`View::bits_from`].
+    #[inline(always)]
+    pub(super) fn bits(self, i: usize) -> u64 {
+        self.words[i] >> (self.starts[i] % 8)
     }
 }
 
-/// Keys of the previous chunk that need an eviction, for which the buckets to search are on their way.
-pub(super) struct Waiting {
-    /// Each key's position in the batch, and its hash.
-    keys: [(usize, u64); CHUNK],
-    len: usize,
+/// The spots of a chunk, a field to a slice.
+#[derive(Clone, Copy)]
+struct Spots<'a> {
+    first: &'a [u32],
+    second: &'a [u32],
+    fingerprints: &'a [u32],
 }
 
-impl Default for Waiting {
-    fn default() -> Self {
-        Self { keys: [(0, 0); CHUNK], len: 0 }
+impl Spots<'_> {
+    #[inline(always)]
+    fn stages() -> [Stage<u32>; 3] {
+        [Stage::new(), Stage::new(), Stage::new()]
+    }
+
+    #[inline(always)]
+    fn get(self, i: usize) -> Spot {
+        Spot { first: self.first[i], second: self.second[i], fingerprint: self.fingerprints[i] }
     }
 }
+
+/// Keys that need an eviction: each one's position in the batch, and its hash.
+pub(super) type Waiting = Vec<(usize, u64)>;
 
 impl<L: Layout> Buckets<L> {
     #[inline(always)]
-    fn locate_each(self, hashes: &[u64]) -> Spots {
-        let mut spots = Spots(Aligned([[0; CHUNK]; 3]));
-        let [first, second, fingerprint] = &mut spots.0.0;
-        for (i, &hash) in hashes.iter().enumerate().take(CHUNK) {
-            let spot = self.addressing.locate(hash);
-            (first[i], second[i], fingerprint[i]) = (spot.first, spot.second, spot.fingerprint);
-        }
-        spots
+    fn locate_each<'a>(self, hashes: &[u64], [first, second, fingerprints]: &'a mut [Stage<u32>; 3]) -> Spots<'a> {
+        let count = hashes.len();
+        let first = first.fill(count, |i| self.addressing.split(hashes[i], Scaling::Vector).0);
+        let fingerprints = fingerprints.fill(count, |i| self.addressing.split(hashes[i], Scaling::Vector).1);
+        let second = second.fill(count, |i| self.addressing.other_bucket(first[i], fingerprints[i]));
+        Spots { first, second, fingerprints }
     }
 
-    /// Prefetches the next chunk's buckets, and returns this chunk's spots.
+    /// Prefetches the next chunk's buckets if that pays, and returns this chunk's spots.
     #[inline(always)]
-    fn prepare(self, table: View<'_>, chunk: Chunk<'_>) -> Spots {
-        if table.is_far() {
-            let ahead = self.locate_each(chunk.ahead);
-            for i in 0..chunk.ahead.len().min(CHUNK) {
-                self.layout.prefetch(table, ahead.get(i).first);
-                self.layout.prefetch(table, ahead.get(i).second);
+    fn prepare<'a>(self, table: View<'_>, chunk: Chunk<'_>, stages: &'a mut [Stage<u32>; 3]) -> Spots<'a> {
+        if table.is_remote() {
+            let (ahead, mut offsets) = (self.locate_each(chunk.ahead, stages), Stage::new());
+            for buckets in [ahead.first, ahead.second] {
+                for &offset in &*offsets.fill(buckets.len(), |i| self.layout.start(buckets[i]) / 8) {
+                    table.prefetch(offset);
+                    table.prefetch(offset + self.layout.reach());
+                }
             }
         }
-        self.locate_each(chunk.hashes)
+        self.locate_each(chunk.hashes, stages)
     }
 
-    pub(super) fn holds_chunk(
-        &self,
-        level: VectorLevel,
-        table: View<'_>,
-        chunk: Chunk<'_>,
-        found: &mut [bool],
-    ) {
+    pub(super) fn holds_chunk(&self, level: VectorLevel, table: View<'_>, chunk: Chunk<'_>, found: &mut [bool]) {
         vectorised!(
             level,
             by_width!(self, |buckets| {
-                let spots = buckets.prepare(table, chunk);
-                let mut answers = [false; CHUNK];
-                let answers = &mut answers[..found.len()];
-                buckets.layout.holds_each(table, |i| spots.get(i), answers);
-                found.copy_from_slice(answers);
+                let (mut stages, mut flags) = (Spots::stages(), Stage::new());
+                let spots = buckets.prepare(table, chunk, &mut stages);
+                let flags = flags.fill(found.len(), |_| 0);
+                buckets.layout.holds_each(table, spots.first, spots.fingerprints, flags);
+                buckets.layout.holds_each(table, spots.second, spots.fingerprints, flags);
+                found.iter_mut().zip(flags).for_each(|(found, flags)| *found = *flags != 0);
             })
         );
     }
 
-    pub(super) fn take_chunk(
-        &self,
-        level: VectorLevel,
+    /// Makes the change for each key in order, and calls `then` with the key's position in the
+    /// chunk and whether the change could be made.
+    ///
+    /// For narrow buckets, vector code first decides every change from the table as it stands. A
+    /// decision holds as long as the chosen word is the same: inserts make no bucket emptier, and
+    /// removals add no key. The few keys whose word has changed since are decided again.
+    #[inline(always)]
+    fn change_each(
+        self,
+        change: Change,
         mut table: ViewMut<'_>,
         chunk: Chunk<'_>,
-    ) -> usize {
-        vectorised!(
-            level,
-            by_width!(self, |buckets| {
-                let spots = buckets.prepare(table.read(), chunk);
-                let (mut table, mut taken) = (table.again(), 0);
-                for i in 0..chunk.hashes.len().min(CHUNK) {
-                    taken += usize::from(buckets.layout.take(table.again(), spots.get(i)));
-                }
-                taken
-            })
-        )
+        mut then: impl FnMut(ViewMut<'_>, usize, bool) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let (mut stages, count) = (Spots::stages(), chunk.hashes.len());
+        let spots = self.prepare(table.read(), chunk, &mut stages);
+        let Some(layout) = self.layout.narrow() else {
+            for i in 0..count {
+                let made = change.apply(self.layout, table.again(), spots.get(i));
+                then(table.again(), i, made)?;
+            }
+            return ControlFlow::Continue(());
+        };
+        let (mut first, mut second) = (Loaded::stages(), Loaded::stages());
+        let first = Loaded::new(table.read(), spots.first, |bucket| layout.start(bucket), &mut first);
+        let second = Loaded::new(table.read(), spots.second, |bucket| layout.start(bucket), &mut second);
+        let mut stages = Loaded::stages();
+        let [offsets, old, new] = &mut stages;
+        let (offsets, old) = (offsets.fill(count, |_| 0), old.fill(count, |_| 0));
+        let new = new.fill(count, #[inline(always)] |i| {
+            let (use_second, flips) = change.decide(layout, (first.bits(i), second.bits(i)), spots.fingerprints[i]);
+            let start = select_unpredictable(use_second, second.starts[i], first.starts[i]);
+            (offsets[i], old[i]) = (start / 8, select_unpredictable(use_second, second.words[i], first.words[i]));
+            old[i] ^ (flips << (start % 8))
+        });
+        if change == Change::PutFirst && table.read().is_far() {
+            self.scout(table.read(), chunk.hashes, |i| old[i] == new[i]);
+        }
+        for i in 0..count {
+            let made = if table.read().word(offsets[i]) == old[i] {
+                table.store(offsets[i], new[i].to_le());
+                new[i] != old[i]
+            } else {
+                std::hint::cold_path();
+                change.apply(layout, table.again(), spots.get(i))
+            };
+            then(table.again(), i, made)?;
+        }
+        ControlFlow::Continue(())
+    }
+
+    pub(super) fn take_chunk(&self, level: VectorLevel, table: ViewMut<'_>, chunk: Chunk<'_>) -> usize {
+        vectorised!(level, {
+            let mut taken = 0;
+            _ = self.change_each(Change::Take, table, chunk, #[inline(always)] |_, _, made| {
+                taken += usize::from(made);
+                ControlFlow::Continue(())
+            });
+            taken
+        })
     }
 
     /// Inserts the chunk's keys in order, and appends what became of each.
     pub(super) fn attempt_chunk(
         &self,
         level: VectorLevel,
-        mut table: ViewMut<'_>,
+        table: ViewMut<'_>,
         chunk: Chunk<'_>,
         on_full: OnFull,
         attempts: &mut Vec<Attempt>,
     ) -> ControlFlow<()> {
-        vectorised!(
-            level,
-            by_width!(self, |buckets| {
-                let spots = buckets.prepare(table.read(), chunk);
-                let mut table = table.again();
-                for (i, &hash) in chunk.hashes.iter().enumerate().take(CHUNK) {
-                    let attempt = if buckets.put(table.again(), spots.get(i)) {
-                        Attempt { accepted: true, swaps: 0 }
-                    } else {
-                        self.evict(level, table.again(), hash)
-                    };
-                    attempts.push(attempt);
-                    if !attempt.accepted && on_full == OnFull::Stop {
+        let earlier = attempts.len();
+        attempts.resize(earlier + chunk.hashes.len(), Attempt { accepted: true, swaps: 0 });
+        let (results, mut tried) = (&mut attempts[earlier..], chunk.hashes.len());
+        let stopped_after = &mut tried;
+        let flow = vectorised!(level, {
+            let then = |table: ViewMut<'_>, i: usize, made: bool| {
+                if !made {
+                    results[i] = self.evict(level, table, chunk.hashes[i]);
+                    if !results[i].accepted && on_full == OnFull::Stop {
+                        *stopped_after = i + 1;
                         return ControlFlow::Break(());
                     }
                 }
                 ControlFlow::Continue(())
-            })
-        )
+            };
+            match self.eviction {
+                Eviction::RandomWalk => self.change_each(Change::PutFirst, table, chunk, then),
+                Eviction::BreadthFirst => self.change_each(Change::PutEmptier, table, chunk, then),
+            }
+        });
+        attempts.truncate(earlier + tried);
+        flow
     }
 
-    /// Inserts the chunk's keys, and appends the positions of those that find no room. Under
-    /// breadth-first eviction, keys that need one wait for the next chunk, so their misses overlap.
+    /// Under breadth-first eviction: inserts the keys that were waiting, then those of the chunk
+    /// that have room. The rest wait for the next chunk, so that the misses of their searches
+    /// overlap. Appends the positions of keys that find no room.
     pub(super) fn insert_chunk(
         &self,
         level: VectorLevel,
@@ -137,58 +211,38 @@ impl<L: Layout> Buckets<L> {
         waiting: &mut Waiting,
         rejected: &mut Vec<usize>,
     ) {
-        vectorised!(
-            level,
-            by_width!(self, |buckets| {
-                let spots = buckets.prepare(table.read(), chunk);
-                let mut table = table.again();
-                let keys = chunk.hashes.iter().enumerate().take(CHUNK);
-                if buckets.eviction == Eviction::RandomWalk {
-                    for (i, &hash) in keys {
-                        if !buckets.put(table.again(), spots.get(i))
-                            && !self.evict(level, table.again(), hash).accepted
-                        {
-                            rejected.push(chunk.start + i);
-                        }
-                    }
-                    return;
+        self.settle(level, table.again(), waiting, rejected);
+        let (mut view, waiters) = (table.again(), &mut *waiting);
+        vectorised!(level, {
+            let (mut unplaced, mut count) = ([0_u8; 256], 0_u8);
+            _ = self.change_each(Change::PutEmptier, view.again(), chunk, #[inline(always)] |_, i, made| {
+                unplaced[usize::from(count)] = i as u8;
+                count += u8::from(!made);
+                ControlFlow::Continue(())
+            });
+            for i in unplaced[..count.into()].iter().map(|&i| usize::from(i)) {
+                waiters.push((chunk.start + i, chunk.hashes[i]));
+                if view.read().is_far() {
+                    self.prefetch_refuges(view.read(), self.addressing.locate(chunk.hashes[i]));
                 }
-                self.settle(level, table.again(), waiting, rejected);
-                let mut len = 0;
-                for (i, &hash) in keys {
-                    waiting.keys[len % CHUNK] = (chunk.start + i, hash);
-                    len += usize::from(!buckets.put(table.again(), spots.get(i)));
-                }
-                waiting.len = len;
-                if table.read().is_far() {
-                    for &(position, _) in &waiting.keys[..len] {
-                        buckets.prefetch_refuges(table.read(), spots.get(position - chunk.start));
-                    }
-                }
-                if chunk.ahead.is_empty() {
-                    self.settle(level, table, waiting, rejected);
-                }
-            })
-        );
+            }
+        });
+        if chunk.ahead.is_empty() {
+            self.settle(level, table, waiting, rejected);
+        }
     }
 
     #[inline(always)]
     fn prefetch_refuges(self, table: View<'_>, spot: Spot) {
         for slot in 0..self.bucket_size {
-            self.layout.prefetch(table, self.refuge_from(table, spot.first, slot));
-            self.layout.prefetch(table, self.refuge_from(table, spot.second, slot));
+            self.prefetch(table, self.refuge_from(table, spot.first, slot));
+            self.prefetch(table, self.refuge_from(table, spot.second, slot));
         }
     }
 
     /// Inserts the waiting keys. Their buckets are still full, since inserts free no slot.
-    fn settle(
-        &self,
-        level: VectorLevel,
-        mut table: ViewMut<'_>,
-        waiting: &mut Waiting,
-        rejected: &mut Vec<usize>,
-    ) {
-        for &(position, hash) in &waiting.keys[..std::mem::take(&mut waiting.len)] {
+    fn settle(&self, level: VectorLevel, mut table: ViewMut<'_>, waiting: &mut Waiting, rejected: &mut Vec<usize>) {
+        for (position, hash) in waiting.drain(..) {
             if !self.evict(level, table.again(), hash).accepted {
                 rejected.push(position);
             }

@@ -6,7 +6,7 @@ use super::Layout;
 use super::addressing::Spot;
 use super::buckets::{Buckets, by_width};
 use super::layout::Resident;
-use crate::key::{GOLDEN, mix};
+use crate::batch::CHUNK;
 use crate::table::{View, ViewMut};
 use crate::vector::vectorised;
 use crate::{Attempt, VectorLevel};
@@ -57,16 +57,10 @@ impl<L: Layout> Buckets<L> {
     #[inline(always)]
     fn walk(self, mut table: ViewMut<'_>, spot: Spot, hash: u64) -> Attempt {
         let mut trail = SmallVec::<[L::Undo; 128]>::new();
-        let mut state = hash;
-        let mut random_below = |bound: u32| {
-            state = state.wrapping_add(GOLDEN);
-            (((mix(state) >> 32) * u64::from(bound)) >> 32) as u32
-        };
-        let mut bucket =
-            std::hint::select_unpredictable(random_below(2) == 0, spot.first, spot.second);
+        let (mut dice, mut bucket) = Dice::start(hash, spot);
         let mut homeless = spot.fingerprint;
         for swaps in 1..=self.max_swaps {
-            let slot = random_below(self.bucket_size);
+            let slot = dice.below(self.bucket_size);
             let (victim, undo) = self.layout.swap(table.again(), bucket, slot, homeless);
             (bucket, homeless) = (self.refuge(victim), victim.fingerprint);
             if self.layout.free_slots(table.read(), bucket) > 0 {
@@ -78,6 +72,34 @@ impl<L: Layout> Buckets<L> {
             self.layout.undo(table.again(), undo);
         }
         Attempt { accepted: false, swaps: self.max_swaps }
+    }
+
+    /// Follows, without moving anything, the walks that the keys which are `stuck` will take, all
+    /// of them a step at a time. Their cache misses then overlap, and the real walks find their
+    /// buckets in the cache.
+    #[inline(always)]
+    pub(super) fn scout(self, table: View<'_>, hashes: &[u64], stuck: impl Fn(usize) -> bool) {
+        let mut walks = SmallVec::<[(Dice, u32); CHUNK]>::new();
+        for (_, &hash) in hashes.iter().enumerate().filter(|&(i, _)| stuck(i)) {
+            walks.push(Dice::start(hash, self.addressing.locate(hash)));
+        }
+        // A walk's buckets must still be cached when its turn comes.
+        for _ in 0..self.max_swaps.min(100) {
+            if walks.len() < 2 {
+                break;
+            }
+            let (all, mut kept) = (walks.as_mut_slice(), 0);
+            for i in 0..all.len() {
+                let (mut dice, bucket) = all[i];
+                let goes_on = self.layout.free_slots(table, bucket) == 0;
+                let slot = dice.below(self.bucket_size);
+                let next = std::hint::select_unpredictable(goes_on, self.refuge_from(table, bucket, slot), bucket);
+                self.prefetch(table, next);
+                all[kept] = (dice, next);
+                kept += usize::from(goes_on);
+            }
+            walks.truncate(kept);
+        }
     }
 
     /// Lists full buckets level by level, from the key's own two, until a key in one can move to a
@@ -149,6 +171,26 @@ impl<L: Layout> Buckets<L> {
             (vacated, swaps) = (from, swaps + 1);
         }
         Attempt { accepted, swaps }
+    }
+}
+
+/// A walk's random choices: the top bits of a linear congruential sequence, from the key's hash.
+#[derive(Clone, Copy)]
+struct Dice(u64);
+
+impl Dice {
+    /// The dice, and the bucket in which the walk starts.
+    #[inline(always)]
+    fn start(hash: u64, spot: Spot) -> (Self, u32) {
+        let mut dice = Self(hash);
+        let bucket = std::hint::select_unpredictable(dice.below(2) == 0, spot.first, spot.second);
+        (dice, bucket)
+    }
+
+    #[inline(always)]
+    fn below(&mut self, bound: u32) -> u32 {
+        self.0 = self.0.wrapping_mul(0xd134_2543_de82_ef95).wrapping_add(1);
+        (((self.0 >> 32) * u64::from(bound)) >> 32) as u32
     }
 }
 

@@ -61,26 +61,37 @@ pub trait Layout: Copy + Debug + Send + Sync + 'static {
     /// this gets a copy with no loop over loads.
     fn narrow(self) -> Option<Self>;
 
-    fn prefetch(self, table: View<'_>, bucket: u32);
+    /// The bucket's first bit.
+    fn start(self, bucket: u32) -> u64;
+
+    /// The bytes from a bucket's first to the last that its loads can touch.
+    fn reach(self) -> u64;
 
     /// Does either of the key's buckets hold its fingerprint?
     fn holds(self, table: View<'_>, spot: Spot) -> bool;
 
-    /// [`holds`](Self::holds) for many keys, in loops that vectorise.
-    #[inline(always)]
-    fn holds_each(self, table: View<'_>, spot: impl Fn(usize) -> Spot, found: &mut [bool]) {
-        for (i, found) in found.iter_mut().enumerate() {
-            *found = self.holds(table, spot(i));
-        }
-    }
+    /// Sets `found` where a bucket holds its key's fingerprint, in loops that vectorise.
+    fn holds_each(self, table: View<'_>, buckets: &[u32], fingerprints: &[u32], found: &mut [u64]);
 
     fn free_slots(self, table: View<'_>, bucket: u32) -> u32;
 
     /// Stores the fingerprint in a free slot, if the bucket has one.
     fn put(self, table: ViewMut<'_>, bucket: u32, fingerprint: u32) -> bool;
 
-    /// Frees a slot that holds the fingerprint, looking in the first bucket and then the second.
-    fn take(self, table: ViewMut<'_>, spot: Spot) -> bool;
+    /// Frees a slot that holds the fingerprint, if the bucket has one.
+    fn take(self, table: ViewMut<'_>, bucket: u32, fingerprint: u32) -> bool;
+
+    /// For a [`narrow`](Self::narrow) bucket's `bits`: its free slots.
+    fn free_in(self, bits: u64) -> u32;
+
+    /// For a narrow bucket's `bits`: does it hold the fingerprint?
+    fn found_in(self, bits: u64, fingerprint: u32) -> bool;
+
+    /// For a narrow bucket's `bits`: those that [`put`](Self::put) flips, if any.
+    fn put_in(self, bits: u64, fingerprint: u32) -> u64;
+
+    /// For a narrow bucket's `bits`: those that [`take`](Self::take) flips, if any.
+    fn take_in(self, bits: u64, fingerprint: u32) -> u64;
 
     /// The key in a slot that is in use.
     fn resident(self, table: View<'_>, bucket: u32, slot: u32) -> Resident;

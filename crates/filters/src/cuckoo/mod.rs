@@ -207,10 +207,17 @@ impl<L: Layout> Insert for CuckooFilter<L> {
             rejected.extend((0..keys.len()).filter(|&i| self.insert(&keys[i]).is_err()));
             return Rejected::unless_empty(rejected);
         }
-        let mut waiting = Waiting::default();
+        let (mut waiting, mut attempts) = (Waiting::new(), Vec::new());
         for_chunks(keys, CHUNK, self.hasher, self.level, |chunk| {
             let table = self.table.view_mut();
-            self.buckets.insert_chunk(self.level, table, chunk, &mut waiting, &mut rejected);
+            if self.shape.eviction == Eviction::BreadthFirst {
+                return self.buckets.insert_chunk(self.level, table, chunk, &mut waiting, &mut rejected);
+            }
+            attempts.clear();
+            _ = self.buckets.attempt_chunk(self.level, table, chunk, OnFull::Continue, &mut attempts);
+            if !attempts.iter().fold(true, |all, attempt| all & attempt.accepted) {
+                rejected.extend(chunk.positions().filter(|position| !attempts[position - chunk.start].accepted));
+            }
         });
         self.len += (keys.len() - rejected.len()) as u64;
         Rejected::unless_empty(rejected)

@@ -1,8 +1,7 @@
 //! Buckets of bit-packed slots, searched a word at a time: plain ones, and overlapping windows.
 
-use std::hint::select_unpredictable;
-
 use super::addressing::Spot;
+use super::chunks::Loaded;
 use super::layout::{Layout, Resident, Rules};
 use crate::table::{View, ViewMut};
 
@@ -33,14 +32,6 @@ pub struct Packed<const OVERLAPPING: bool> {
     places: u64,
 }
 
-/// Some of a bucket's slots, as loaded.
-#[derive(Clone, Copy)]
-struct Part {
-    bit: u64,
-    slots: u64,
-    highs: u64,
-}
-
 impl<const OVERLAPPING: bool> Packed<OVERLAPPING> {
     #[inline(always)]
     fn slot_bit(self, bucket: u32, slot: u32) -> u64 {
@@ -53,10 +44,13 @@ impl<const OVERLAPPING: bool> Packed<OVERLAPPING> {
     }
 
     #[inline(always)]
-    fn part(self, table: View<'_>, bucket: u32, part: u32) -> Part {
-        let bit = self.slot_bit(bucket, part * self.slots_per_part);
-        let highs = if part + 1 == self.parts { self.last_highs } else { self.highs };
-        Part { bit, slots: table.bits_from(bit), highs }
+    fn part_bit(self, bucket: u32, part: u32) -> u64 {
+        self.slot_bit(bucket, part * self.slots_per_part)
+    }
+
+    #[inline(always)]
+    fn highs_of(self, part: u32) -> u64 {
+        if part + 1 == self.parts { self.last_highs } else { self.highs }
     }
 
     /// What each slot of a part would hold if it held the fingerprint.
@@ -73,9 +67,9 @@ impl<const OVERLAPPING: bool> Packed<OVERLAPPING> {
     /// Flags the top bit of the first slot that equals its part of `pattern`. A borrow can flag
     /// later slots as well, but never an earlier one.
     #[inline(always)]
-    fn find(self, part: Part, pattern: u64) -> u64 {
-        let differences = part.slots ^ pattern;
-        differences.wrapping_sub(self.lows) & !differences & part.highs
+    fn find(self, bits: u64, part: u32, pattern: u64) -> u64 {
+        let differences = bits ^ pattern;
+        differences.wrapping_sub(self.lows) & !differences & self.highs_of(part)
     }
 
     /// All the bits of the first slot that `flags` marks; none if it marks none.
@@ -86,10 +80,39 @@ impl<const OVERLAPPING: bool> Packed<OVERLAPPING> {
     }
 
     #[inline(always)]
-    fn part_holds(self, table: View<'_>, spot: Spot, part: u32) -> bool {
-        let pattern = self.pattern(spot.fingerprint, part);
-        let find = |bucket| self.find(self.part(table, bucket, part), pattern);
-        find(spot.first) | find(spot.second) != 0
+    fn matches(self, bits: u64, part: u32, fingerprint: u32) -> u64 {
+        self.find(bits, part, self.pattern(fingerprint, part))
+    }
+
+    #[inline(always)]
+    fn free_in_part(self, bits: u64, part: u32) -> u32 {
+        // The sum carries into the top bit of exactly the slots that have a lower bit set.
+        let below_highs = self.highs - self.lows;
+        (!(((bits & below_highs) + below_highs) | bits) & self.highs_of(part)).count_ones()
+    }
+
+    #[inline(always)]
+    fn put_in_part(self, bits: u64, part: u32, fingerprint: u32) -> u64 {
+        self.pattern(fingerprint, part) & self.first_slot(self.find(bits, part, 0))
+    }
+
+    #[inline(always)]
+    fn take_in_part(self, bits: u64, part: u32, fingerprint: u32) -> u64 {
+        bits & self.first_slot(self.matches(bits, part, fingerprint))
+    }
+
+    /// Flips the bits that `change` gives for the first part for which it gives any.
+    #[inline(always)]
+    fn change_first(self, mut table: ViewMut<'_>, bucket: u32, change: impl Fn(u64, u32) -> u64) -> bool {
+        for part in 0..self.parts {
+            let bit = self.part_bit(bucket, part);
+            let change = change(table.read().bits_from(bit), part);
+            if change != 0 {
+                table.flip(bit, change);
+                return true;
+            }
+        }
+        false
     }
 
     #[inline(always)]
@@ -162,72 +185,73 @@ impl<const OVERLAPPING: bool> Layout for Packed<OVERLAPPING> {
     }
 
     #[inline(always)]
-    fn prefetch(self, table: View<'_>, bucket: u32) {
-        table.prefetch(self.slot_bit(bucket, 0) / 8);
-        table.prefetch(self.slot_bit(bucket, (self.parts - 1) * self.slots_per_part) / 8 + 7);
+    fn start(self, bucket: u32) -> u64 {
+        self.slot_bit(bucket, 0)
+    }
+
+    #[inline(always)]
+    fn reach(self) -> u64 {
+        self.part_bit(0, self.parts - 1).div_ceil(8) + 7
     }
 
     #[inline(always)]
     fn holds(self, table: View<'_>, spot: Spot) -> bool {
-        let mut found = false;
+        let mut flags = 0;
         for part in 0..self.parts {
-            found |= self.part_holds(table, spot, part);
+            let matches = |bucket| self.matches(table.bits_from(self.part_bit(bucket, part)), part, spot.fingerprint);
+            flags |= matches(spot.first) | matches(spot.second);
         }
-        found
+        flags != 0
     }
 
     #[inline(always)]
-    fn holds_each(self, table: View<'_>, spot: impl Fn(usize) -> Spot, found: &mut [bool]) {
+    fn holds_each(self, table: View<'_>, buckets: &[u32], fingerprints: &[u32], found: &mut [u64]) {
+        let mut stages = Loaded::stages();
         for part in 0..self.parts {
-            for (i, found) in found.iter_mut().enumerate() {
-                *found = (*found & (part > 0)) | self.part_holds(table, spot(i), part);
+            let loaded = Loaded::new(table, buckets, |bucket| self.part_bit(bucket, part), &mut stages);
+            for (i, found) in found[..buckets.len()].iter_mut().enumerate() {
+                *found |= self.matches(loaded.bits(i), part, fingerprints[..buckets.len()][i]);
             }
         }
     }
 
     #[inline(always)]
     fn free_slots(self, table: View<'_>, bucket: u32) -> u32 {
-        let below_highs = self.highs - self.lows;
         let mut free = 0;
         for part in 0..self.parts {
-            let Part { slots, highs, .. } = self.part(table, bucket, part);
-            // The sum carries into the top bit of exactly the slots that have a lower bit set.
-            free += (!(((slots & below_highs) + below_highs) | slots) & highs).count_ones();
+            free += self.free_in_part(table.bits_from(self.part_bit(bucket, part)), part);
         }
         free
     }
 
     #[inline(always)]
-    fn put(self, mut table: ViewMut<'_>, bucket: u32, fingerprint: u32) -> bool {
-        for index in 0..self.parts {
-            let part = self.part(table.read(), bucket, index);
-            let free = self.find(part, 0);
-            // Writing no change to the last part saves a branch that is hard to predict.
-            if index + 1 == self.parts || free != 0 {
-                table.flip(part.bit, self.pattern(fingerprint, index) & self.first_slot(free));
-                return free != 0;
-            }
-        }
-        false
+    fn put(self, table: ViewMut<'_>, bucket: u32, fingerprint: u32) -> bool {
+        self.change_first(table, bucket, |bits, part| self.put_in_part(bits, part, fingerprint))
     }
 
     #[inline(always)]
-    fn take(self, mut table: ViewMut<'_>, spot: Spot) -> bool {
-        // Per bucket: the first bit of the first part that matches, and the bits to clear there.
-        let search = |bucket| {
-            let mut found = (0, 0);
-            for index in (0..self.parts).rev() {
-                let part = self.part(table.read(), bucket, index);
-                let flags = self.find(part, self.pattern(spot.fingerprint, index));
-                let here = (part.bit, part.slots & self.first_slot(flags));
-                found = select_unpredictable(flags != 0 || index + 1 == self.parts, here, found);
-            }
-            found
-        };
-        let (first, second) = (search(spot.first), search(spot.second));
-        let (bit, stored) = select_unpredictable(first.1 != 0, first, second);
-        table.flip(bit, stored);
-        stored != 0
+    fn take(self, table: ViewMut<'_>, bucket: u32, fingerprint: u32) -> bool {
+        self.change_first(table, bucket, |bits, part| self.take_in_part(bits, part, fingerprint))
+    }
+
+    #[inline(always)]
+    fn free_in(self, bits: u64) -> u32 {
+        self.free_in_part(bits, 0)
+    }
+
+    #[inline(always)]
+    fn found_in(self, bits: u64, fingerprint: u32) -> bool {
+        self.matches(bits, 0, fingerprint) != 0
+    }
+
+    #[inline(always)]
+    fn put_in(self, bits: u64, fingerprint: u32) -> u64 {
+        self.put_in_part(bits, 0, fingerprint)
+    }
+
+    #[inline(always)]
+    fn take_in(self, bits: u64, fingerprint: u32) -> u64 {
+        self.take_in_part(bits, 0, fingerprint)
     }
 
     #[inline(always)]

@@ -7,6 +7,7 @@
 use std::hint::select_unpredictable;
 
 use super::addressing::Spot;
+use super::chunks::Loaded;
 use super::layout::{Layout, Resident, Rules};
 use crate::table::{View, ViewMut};
 
@@ -15,7 +16,10 @@ const CODE_BITS: u32 = 12;
 /// The rank of four ascending nibbles among all such, by the combinatorial number system.
 #[inline(always)]
 const fn encode([a, b, c, d]: [u32; 4]) -> u32 {
-    a + b * (b + 1) / 2 + c * (c + 1) * (c + 2) / 6 + d * (d + 1) * (d + 2) * (d + 3) / 24
+    // C(c + 2, 3) and C(d + 3, 4). The products are exact multiples of 3, so multiplying by the
+    // inverse of 3 divides them.
+    const THIRD: u32 = 0xaaaa_aaab;
+    a + b * (b + 1) / 2 + (c * (c + 1) * (c + 2) / 2 + d * (d + 1) * (d + 2) * (d + 3) / 8).wrapping_mul(THIRD)
 }
 
 /// Each code's nibbles, one to a byte.
@@ -47,58 +51,94 @@ impl SortedBuckets {
         CODE_BITS + 4 * self.rest_bits
     }
 
+    /// The fingerprints in ascending order, so that free slots come first, from the bits at the
+    /// bucket's start and at its first and third rest.
     #[inline(always)]
-    fn start(self, bucket: u32) -> u64 {
-        u64::from(bucket) * u64::from(self.bucket_bits())
+    fn unpack(self, [head, low, high]: [u64; 3]) -> [u32; 4] {
+        let (nibbles, width) = (NIBBLES[head as usize % NIBBLES.len()], self.rest_bits);
+        let join = |slot: u32, rest: u64| (nibbles >> (8 * slot) & 15) << width | (rest as u32 & ((1 << width) - 1));
+        [join(0, low), join(1, low >> width), join(2, high), join(3, high >> width)]
     }
 
-    /// The bucket's fingerprints in ascending order, so free slots come first.
+    /// Sorts the fingerprints, and gives the three fields that [`unpack`](Self::unpack) reads.
+    #[inline(always)]
+    fn pack(self, [a, b, c, d]: [u32; 4]) -> [u64; 3] {
+        let ordered = |x: u32, y: u32| (x.min(y), x.max(y));
+        let ((a, b), (c, d)) = (ordered(a, b), ordered(c, d));
+        let ((a, c), (b, d)) = (ordered(a, c), ordered(b, d));
+        let ((b, c), width) = (ordered(b, c), self.rest_bits);
+        let (top, rest) = (|slot: u32| (slot >> width) & 15, |slot: u32| u64::from(slot & ((1 << width) - 1)));
+        [encode([top(a), top(b), top(c), top(d)]).into(), rest(a) | rest(b) << width, rest(c) | rest(d) << width]
+    }
+
+    /// Where each of the three fields starts in a bucket.
+    #[inline(always)]
+    fn fields(self) -> [u64; 3] {
+        [0, CODE_BITS.into(), (CODE_BITS + 2 * self.rest_bits).into()]
+    }
+
+    /// The fingerprints of a narrow bucket.
+    #[inline(always)]
+    fn slots_in(self, bits: u64) -> [u32; 4] {
+        let [_, low, high] = self.fields();
+        self.unpack([bits, bits >> low, bits >> high])
+    }
+
+    /// The bits to flip for a narrow bucket to hold these fingerprints.
+    #[inline(always)]
+    fn change_to(self, bits: u64, slots: [u32; 4]) -> u64 {
+        let ([code, low, high], [_, low_at, high_at]) = (self.pack(slots), self.fields());
+        (bits & ((1 << self.bucket_bits()) - 1)) ^ (code | low << low_at | high << high_at)
+    }
+
     #[inline(always)]
     fn read(self, table: View<'_>, bucket: u32) -> [u32; 4] {
-        let (start, width) = (self.start(bucket), self.rest_bits);
-        let head = table.bits_from(start);
-        let skip = |bits: u32| {
-            if self.one_load { head >> bits } else { table.bits_from(start + u64::from(bits)) }
-        };
-        let (low, high) = (skip(CODE_BITS), skip(CODE_BITS + 2 * width));
-        let nibbles = NIBBLES[head as usize % NIBBLES.len()];
-        let join = |slot: u32, rest: u64| {
-            (nibbles >> (8 * slot) & 15) << width | (rest as u32 & ((1 << width) - 1))
-        };
-        [join(0, low), join(1, low >> width), join(2, high), join(3, high >> width)]
+        let ([_, low, high], field) = (self.fields(), |at| table.bits_from(self.start(bucket) + at));
+        if self.one_load { self.slots_in(field(0)) } else { self.unpack([field(0), field(low), field(high)]) }
     }
 
     /// Sorts and stores the fingerprints. Returns the bytes that it overwrote, and their offset.
     #[inline(always)]
-    fn write(self, table: &mut ViewMut<'_>, bucket: u32, mut slots: [u32; 4]) -> (u64, [u64; 2]) {
-        for (i, j) in [(0, 1), (2, 3), (0, 2), (1, 3), (1, 2)] {
-            (slots[i], slots[j]) = (slots[i].min(slots[j]), slots[i].max(slots[j]));
-        }
-        let (start, width) = (self.start(bucket), self.rest_bits);
-        let code = encode(slots.map(|slot| (slot >> width) & 15));
-        let rest = |slot: usize| u64::from(slots[slot] & ((1 << width) - 1));
-        let (low, high) = (rest(0) | rest(1) << width, rest(2) | rest(3) << width);
+    fn write(self, table: &mut ViewMut<'_>, bucket: u32, slots: [u32; 4]) -> (u64, [u64; 2]) {
+        let start = self.start(bucket);
         let (offset, shift) = (start / 8, start % 8);
         let old = table.read().load(offset);
         if self.one_load {
-            let bits = u64::from(code) | (low | high << (2 * width)) << CODE_BITS;
-            let old_bits = table.read().bits_from(start) & ((1 << self.bucket_bits()) - 1);
-            table.flip(start, bits ^ old_bits);
+            table.flip(start, self.change_to(table.read().bits_from(start), slots));
         } else {
-            let rests = u128::from(low) | u128::from(high) << (2 * width);
-            let bits = u128::from(code) | rests << CODE_BITS;
-            let others =
-                u128::from_le(bytemuck::cast(old)) & !(((1 << self.bucket_bits()) - 1) << shift);
-            table.store(offset, (others | bits << shift).to_le());
+            let ([code, low, high], [_, low_at, high_at]) = (self.pack(slots).map(u128::from), self.fields());
+            let others = u128::from_le(bytemuck::cast(old)) & !(((1 << self.bucket_bits()) - 1) << shift);
+            table.store(offset, (others | (code | low << low_at | high << high_at) << shift).to_le());
         }
         (offset, old)
+    }
+
+    /// Replaces one slot that holds `old`, if there is one.
+    #[inline(always)]
+    fn replace(self, mut table: ViewMut<'_>, bucket: u32, old: u32, new: u32) -> bool {
+        let slots = self.read(table.read(), bucket);
+        if has(slots, old) {
+            self.write(&mut table, bucket, replaced(slots, old, new));
+        }
+        has(slots, old)
     }
 }
 
 #[inline(always)]
-fn has(slots: [u32; 4], fingerprint: u32) -> bool {
-    let [a, b, c, d] = slots;
+fn has([a, b, c, d]: [u32; 4], fingerprint: u32) -> bool {
     (a == fingerprint) | (b == fingerprint) | (c == fingerprint) | (d == fingerprint)
+}
+
+/// The sorted slots, with the first that holds `old` holding `new`.
+#[inline(always)]
+fn replaced([a, b, c, d]: [u32; 4], old: u32, new: u32) -> [u32; 4] {
+    let pick = |slot: u32, is_first: bool| select_unpredictable((slot == old) & is_first, new, slot);
+    [pick(a, true), pick(b, a != b), pick(c, b != c), pick(d, c != d)]
+}
+
+#[inline(always)]
+fn free([a, b, c, d]: [u32; 4]) -> u32 {
+    u32::from(a == 0) + u32::from(b == 0) + u32::from(c == 0) + u32::from(d == 0)
 }
 
 impl Layout for SortedBuckets {
@@ -124,45 +164,72 @@ impl Layout for SortedBuckets {
     }
 
     #[inline(always)]
-    fn prefetch(self, table: View<'_>, bucket: u32) {
-        let offset = self.start(bucket) / 8;
-        table.prefetch(offset);
-        table.prefetch(offset + if self.one_load { 7 } else { 15 });
+    fn start(self, bucket: u32) -> u64 {
+        u64::from(bucket) * u64::from(self.bucket_bits())
+    }
+
+    #[inline(always)]
+    fn reach(self) -> u64 {
+        if self.one_load { 7 } else { 15 }
     }
 
     #[inline(always)]
     fn holds(self, table: View<'_>, spot: Spot) -> bool {
-        has(self.read(table, spot.first), spot.fingerprint)
-            | has(self.read(table, spot.second), spot.fingerprint)
+        has(self.read(table, spot.first), spot.fingerprint) | has(self.read(table, spot.second), spot.fingerprint)
+    }
+
+    #[inline(always)]
+    fn holds_each(self, table: View<'_>, buckets: &[u32], fingerprints: &[u32], found: &mut [u64]) {
+        let (mut heads, mut lows, mut highs) = (Loaded::stages(), Loaded::stages(), Loaded::stages());
+        let (found, fingerprints) = (&mut found[..buckets.len()], &fingerprints[..buckets.len()]);
+        let heads = Loaded::new(table, buckets, |bucket| self.start(bucket), &mut heads);
+        if self.one_load {
+            for (i, found) in found.iter_mut().enumerate() {
+                *found |= u64::from(self.found_in(heads.bits(i), fingerprints[i]));
+            }
+            return;
+        }
+        let [_, low, high] = self.fields();
+        let lows = Loaded::new(table, buckets, |bucket| self.start(bucket) + low, &mut lows);
+        let highs = Loaded::new(table, buckets, |bucket| self.start(bucket) + high, &mut highs);
+        for (i, found) in found.iter_mut().enumerate() {
+            *found |= u64::from(has(self.unpack([heads.bits(i), lows.bits(i), highs.bits(i)]), fingerprints[i]));
+        }
     }
 
     #[inline(always)]
     fn free_slots(self, table: View<'_>, bucket: u32) -> u32 {
-        self.read(table, bucket).iter().map(|&slot| u32::from(slot == 0)).sum()
+        free(self.read(table, bucket))
     }
 
     #[inline(always)]
-    fn put(self, mut table: ViewMut<'_>, bucket: u32, fingerprint: u32) -> bool {
-        let [lowest, b, c, d] = self.read(table.read(), bucket);
-        if lowest == 0 {
-            self.write(&mut table, bucket, [fingerprint, b, c, d]);
-        }
-        lowest == 0
+    fn put(self, table: ViewMut<'_>, bucket: u32, fingerprint: u32) -> bool {
+        self.replace(table, bucket, 0, fingerprint)
     }
 
     #[inline(always)]
-    fn take(self, mut table: ViewMut<'_>, spot: Spot) -> bool {
-        let in_first = has(self.read(table.read(), spot.first), spot.fingerprint);
-        let bucket = select_unpredictable(in_first, spot.first, spot.second);
-        let mut slots = self.read(table.read(), bucket);
-        let mut found = false;
-        for slot in &mut slots {
-            let here = !found & (*slot == spot.fingerprint);
-            *slot = select_unpredictable(here, 0, *slot);
-            found |= here;
-        }
-        self.write(&mut table, bucket, slots);
-        found
+    fn take(self, table: ViewMut<'_>, bucket: u32, fingerprint: u32) -> bool {
+        self.replace(table, bucket, fingerprint, 0)
+    }
+
+    #[inline(always)]
+    fn free_in(self, bits: u64) -> u32 {
+        free(self.slots_in(bits))
+    }
+
+    #[inline(always)]
+    fn found_in(self, bits: u64, fingerprint: u32) -> bool {
+        has(self.slots_in(bits), fingerprint)
+    }
+
+    #[inline(always)]
+    fn put_in(self, bits: u64, fingerprint: u32) -> u64 {
+        self.change_to(bits, replaced(self.slots_in(bits), 0, fingerprint))
+    }
+
+    #[inline(always)]
+    fn take_in(self, bits: u64, fingerprint: u32) -> u64 {
+        self.change_to(bits, replaced(self.slots_in(bits), fingerprint, 0))
     }
 
     #[inline(always)]
