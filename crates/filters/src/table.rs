@@ -189,6 +189,17 @@ impl<'a> View<'a> {
         })
     }
 
+    /// Writes to `answers` what `test` says of the value at each offset and the argument in the
+    /// same position.
+    #[inline(always)]
+    pub(crate) fn test_each<T: Pod>(self, offsets: Offsets<'_>, arguments: &[u64], answers: &mut [bool], test: impl Fn(&Unaligned<T>, u64) -> bool) {
+        self.check::<T>(offsets.last);
+        for ((&offset, &argument), answer) in offsets.each.iter().zip(arguments).zip(answers) {
+            // SAFETY: no offset exceeds `offsets.last`, at which a `T` fits; otherwise as in `get`.
+            *answer = test(unsafe { &*self.0.as_ptr().add(offset as usize).cast() }, argument);
+        }
+    }
+
     /// The little-endian word that starts at this byte.
     #[inline(always)]
     pub(crate) fn word(self, offset: u64) -> u64 {
@@ -244,15 +255,15 @@ impl ViewMut<'_> {
         self.get_mut(offset).0 = value;
     }
 
-    /// Calls `change` with each offset's position and the value there, in order.
+    /// Calls `change` with the value at each offset and the argument in the same position, in order.
     #[inline(always)]
-    pub(crate) fn update_each<T: Pod>(&mut self, offsets: Offsets<'_>, mut change: impl FnMut(usize, &mut Unaligned<T>)) {
+    pub(crate) fn update_each<T: Pod>(&mut self, offsets: Offsets<'_>, arguments: &[u64], change: impl Fn(&mut Unaligned<T>, u64)) {
         self.read().check::<T>(offsets.last);
-        let start = self.0.as_mut_ptr();
-        for (i, &offset) in offsets.each.iter().enumerate() {
+        let (start, arguments) = (self.0.as_mut_ptr(), &arguments[..offsets.each.len()]);
+        unrolled(offsets.each, arguments, #[inline(always)] |offset, argument| {
             // SAFETY: no offset exceeds `offsets.last`, at which a `T` fits; otherwise as in `get_mut`.
-            change(i, unsafe { &mut *start.add(offset as usize).cast() });
-        }
+            change(unsafe { &mut *start.add(offset as usize).cast() }, argument);
+        });
     }
 
     /// Flips the bits of `change`, counted from `bit`. They must lie in one [`word`](View::word).
@@ -264,5 +275,19 @@ impl ViewMut<'_> {
 
     pub(crate) fn clear(&mut self) {
         self.0.fill(0);
+    }
+}
+
+/// Calls `step` on each pair, eight to an iteration: a step is hardly longer than the loop's own work.
+#[inline(always)]
+fn unrolled(left: &[u64], right: &[u64], mut step: impl FnMut(u64, u64)) {
+    let ((left, left_rest), (right, right_rest)) = (left.as_chunks::<8>(), right.as_chunks::<8>());
+    for (left, right) in left.iter().zip(right) {
+        for i in 0..8 {
+            step(left[i], right[i]);
+        }
+    }
+    for (&left, &right) in left_rest.iter().zip(right_rest) {
+        step(left, right);
     }
 }

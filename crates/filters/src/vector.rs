@@ -102,9 +102,9 @@ macro_rules! with_simd {
     ($level:expr, $simd:ident => $work:expr) => {
         match $level.0 {
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-            fearless_simd::Level::Avx512($simd) => $simd.vectorize(#[inline(always)] move || $work),
+            fearless_simd::Level::Avx512($simd) => fearless_simd::Simd::vectorize($simd, #[inline(always)] move || $work),
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-            fearless_simd::Level::Avx2($simd) => $simd.vectorize(#[inline(always)] move || $work),
+            fearless_simd::Level::Avx2($simd) => fearless_simd::Simd::vectorize($simd, #[inline(always)] move || $work),
             level => $crate::vector::out_of_line(move || fearless_simd::dispatch!(level, $simd => $work)),
         }
     };

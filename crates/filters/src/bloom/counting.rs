@@ -149,8 +149,8 @@ impl Probes for CountingShape {
     }
 
     #[inline(always)]
-    fn raised(self, word: u64, shift: u64) -> u64 {
-        word + (u64::from(self.count(word, shift) != self.saturated()) << shift)
+    fn raised(self, word: u64, unit: u64) -> u64 {
+        word + if !word & (unit * self.saturated()) == 0 { 0 } else { unit }
     }
 }
 

@@ -46,10 +46,10 @@ pub(super) trait Probes: Copy {
         1
     }
 
-    /// The word with the cell at `shift` one higher, unless that is saturated.
+    /// The word with the cell whose lowest bit is `unit` one higher, unless that is saturated.
     #[inline(always)]
-    fn raised(self, word: u64, shift: u64) -> u64 {
-        word | 1 << shift
+    fn raised(self, word: u64, unit: u64) -> u64 {
+        word | unit
     }
 
     #[inline(always)]
@@ -79,7 +79,7 @@ pub(super) trait Probes: Copy {
             let (offset, shift) = self.split(self.locate(hash, factor, Scaling::Scalar));
             let word = table.read().word(offset);
             seen &= self.count(word, shift) != 0;
-            table.store(offset, self.raised(word, shift).to_le());
+            table.store(offset, self.raised(word, 1 << shift).to_le());
         }
         !seen
     }
@@ -137,10 +137,11 @@ pub(super) trait Probes: Copy {
     /// Raises one probe of every key, and repeats.
     #[inline(always)]
     fn raise_in_rounds(self, mut table: ViewMut<'_>, hashes: &[u64]) {
-        let mut buffers = [Stage::new(), Stage::new()];
+        let (mut buffers, mut units) = ([Stage::new(), Stage::new()], Stage::new());
         for round in 0..self.factors().len() {
             let (offsets, bits) = self.probe_each(table.read(), hashes, round, &mut buffers);
-            table.update_each::<u64>(offsets, |i, word| word.0 = self.raised(u64::from_le(word.0), self.split(bits[i]).1).to_le());
+            let units = units.fill(bits.len(), |i| 1 << self.split(bits[i]).1);
+            table.update_each::<u64>(offsets, units, |word, unit| word.0 = self.raised(u64::from_le(word.0), unit).to_le());
         }
     }
 

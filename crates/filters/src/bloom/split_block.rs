@@ -71,8 +71,7 @@ fn words<S: Simd>(simd: S, block: &Block) -> u32x8<S> {
 
 #[inline(always)]
 fn holds<S: Simd>(simd: S, block: &Block, hash: u64) -> bool {
-    let missing: [u32; 8] = (pattern(simd, hash) & !words(simd, block)).into();
-    missing == [0; 8]
+    (pattern(simd, hash) & !words(simd, block)).simd_eq(0).all_true()
 }
 
 /// Returns whether the key was new.
@@ -115,9 +114,7 @@ impl Layout for SplitBlockShape {
         with_simd!(level, simd => {
             let mut buffer = Buffer::new();
             let offsets = self.prepare(table, chunk, &mut buffer);
-            for ((&offset, &hash), found) in offsets.each().iter().zip(chunk.hashes).zip(found) {
-                *found = holds(simd, table.get(offset), hash);
-            }
+            table.test_each(offsets, chunk.hashes, found, #[inline(always)] |block, hash| holds(simd, block, hash));
         });
     }
 
@@ -125,7 +122,7 @@ impl Layout for SplitBlockShape {
         with_simd!(level, simd => {
             let mut buffer = Buffer::new();
             let offsets = self.prepare(table.read(), chunk, &mut buffer);
-            table.update_each(offsets, #[inline(always)] |i, block| _ = add(simd, block, chunk.hashes[i]));
+            table.update_each(offsets, chunk.hashes, #[inline(always)] |block, hash| _ = add(simd, block, hash));
         });
     }
 
@@ -133,7 +130,9 @@ impl Layout for SplitBlockShape {
         with_simd!(level, simd => {
             let mut buffer = Buffer::new();
             let offsets = self.prepare(table.read(), chunk, &mut buffer);
-            table.update_each(offsets, #[inline(always)] |i, block| new[i] = add(simd, block, chunk.hashes[i]));
+            for ((&offset, &hash), new) in offsets.each().iter().zip(chunk.hashes).zip(new) {
+                *new = add(simd, table.get_mut(offset), hash);
+            }
         });
     }
 }
