@@ -63,8 +63,20 @@ pub(crate) fn try_for_chunks<K: Key>(
 }
 
 #[inline(always)]
-fn hash_all<'a>(keys: &[impl Key], buffer: &'a mut Buffer<u64, LONG_CHUNK>, hasher: Hasher, level: VectorLevel) -> &'a [u64] {
-    vectorised!(level, buffer.fill(keys.len(), #[inline(always)] |i| hasher.hash(&keys[i])))
+fn hash_all<'a>(
+    keys: &[impl Key],
+    buffer: &'a mut Buffer<u64, LONG_CHUNK>,
+    hasher: Hasher,
+    level: VectorLevel,
+) -> &'a [u64] {
+    vectorised!(
+        level,
+        buffer.fill(
+            keys.len(),
+            #[inline(always)]
+            |i| hasher.hash(&keys[i])
+        )
+    )
 }
 
 /// Calls `step` on every chunk.
@@ -81,4 +93,3 @@ pub(crate) fn for_chunks<K: Key>(
         ControlFlow::Continue(())
     });
 }
-

@@ -19,7 +19,10 @@ impl<T: Copy, const N: usize> Buffer<T, N> {
     #[inline(always)]
     pub(crate) fn fill(&mut self, count: usize, mut value: impl FnMut(usize) -> T) -> &mut [T] {
         let slots = &mut self.0[..count];
-        #[expect(clippy::needless_range_loop, reason = "a counted loop lets `value` lose its bounds checks")]
+        #[expect(
+            clippy::needless_range_loop,
+            reason = "a counted loop lets `value` lose its bounds checks"
+        )]
         for i in 0..count {
             slots[i].write(value(i));
         }

@@ -15,7 +15,7 @@ const LINE: usize = 64;
 const PAGE: usize = 4096;
 const HUGE_PAGE: usize = 2 << 20;
 /// Zero bytes after the table, so that the widest load can start at its last byte.
-const GUARD: usize = 32;
+pub(crate) const GUARD: usize = 32;
 /// Above this size, prefetching gains more than it costs. Below it, the core overlaps the misses of
 /// a tight loop by itself.
 const NEAR_BYTES: usize = 4 << 20;
@@ -115,7 +115,7 @@ pub(crate) struct Unaligned<T>(pub(crate) T);
 
 /// Byte offsets, of which none exceeds `last`. One check then covers them all.
 #[derive(Clone, Copy)]
-pub(crate) struct Offsets<'a> {
+pub struct Offsets<'a> {
     each: &'a [u64],
     last: u64,
 }
@@ -171,7 +171,12 @@ impl<'a> View<'a> {
     /// Computes an offset for each of `count` keys. A clamp stands in for the check: it has no
     /// branch, so the loop vectorises.
     #[inline(always)]
-    pub(crate) fn offsets<const N: usize>(self, buffer: &mut Buffer<u64, N>, count: usize, offset: impl Fn(usize) -> u64) -> Offsets<'_> {
+    pub(crate) fn offsets<const N: usize>(
+        self,
+        buffer: &mut Buffer<u64, N>,
+        count: usize,
+        offset: impl Fn(usize) -> u64,
+    ) -> Offsets<'_> {
         let last = self.last();
         debug_assert!((0..count).all(|i| offset(i) <= last));
         Offsets { each: buffer.fill(count, |i| offset(i).min(last)), last }
@@ -180,19 +185,31 @@ impl<'a> View<'a> {
     /// The [`word`](Self::word) at each offset. The loop does nothing else, so that the core has as
     /// many cache misses under way as it can hold.
     #[inline(always)]
-    pub(crate) fn gather<'b, const N: usize>(self, offsets: Offsets<'_>, buffer: &'b mut Buffer<u64, N>) -> &'b mut [u64] {
+    pub(crate) fn gather<'b, const N: usize>(
+        self,
+        offsets: Offsets<'_>,
+        buffer: &'b mut Buffer<u64, N>,
+    ) -> &'b mut [u64] {
         self.check::<u64>(offsets.last);
         let start = self.0.as_ptr();
         buffer.fill(offsets.each.len(), |i| {
             // SAFETY: no offset exceeds `offsets.last`, at which a word fits.
-            u64::from_le(unsafe { start.add(offsets.each[i] as usize).cast::<u64>().read_unaligned() })
+            u64::from_le(unsafe {
+                start.add(offsets.each[i] as usize).cast::<u64>().read_unaligned()
+            })
         })
     }
 
     /// Writes to `answers` what `test` says of the value at each offset and the argument in the
     /// same position.
     #[inline(always)]
-    pub(crate) fn test_each<T: Pod>(self, offsets: Offsets<'_>, arguments: &[u64], answers: &mut [bool], test: impl Fn(&Unaligned<T>, u64) -> bool) {
+    pub(crate) fn test_each<T: Pod>(
+        self,
+        offsets: Offsets<'_>,
+        arguments: &[u64],
+        answers: &mut [bool],
+        test: impl Fn(&Unaligned<T>, u64) -> bool,
+    ) {
         self.check::<T>(offsets.last);
         for ((&offset, &argument), answer) in offsets.each.iter().zip(arguments).zip(answers) {
             // SAFETY: no offset exceeds `offsets.last`, at which a `T` fits; otherwise as in `get`.
@@ -257,13 +274,23 @@ impl ViewMut<'_> {
 
     /// Calls `change` with the value at each offset and the argument in the same position, in order.
     #[inline(always)]
-    pub(crate) fn update_each<T: Pod>(&mut self, offsets: Offsets<'_>, arguments: &[u64], change: impl Fn(&mut Unaligned<T>, u64)) {
+    pub(crate) fn update_each<T: Pod>(
+        &mut self,
+        offsets: Offsets<'_>,
+        arguments: &[u64],
+        change: impl Fn(&mut Unaligned<T>, u64),
+    ) {
         self.read().check::<T>(offsets.last);
         let (start, arguments) = (self.0.as_mut_ptr(), &arguments[..offsets.each.len()]);
-        unrolled(offsets.each, arguments, #[inline(always)] |offset, argument| {
-            // SAFETY: no offset exceeds `offsets.last`, at which a `T` fits; otherwise as in `get_mut`.
-            change(unsafe { &mut *start.add(offset as usize).cast() }, argument);
-        });
+        unrolled(
+            offsets.each,
+            arguments,
+            #[inline(always)]
+            |offset, argument| {
+                // SAFETY: no offset exceeds `offsets.last`, at which a `T` fits; otherwise as in `get_mut`.
+                change(unsafe { &mut *start.add(offset as usize).cast() }, argument);
+            },
+        );
     }
 
     /// Flips the bits of `change`, counted from `bit`. They must lie in one [`word`](View::word).
@@ -271,6 +298,12 @@ impl ViewMut<'_> {
     pub(crate) fn flip(&mut self, bit: u64, change: u64) {
         let word = self.read().word(bit / 8) ^ (change << (bit % 8));
         self.store(bit / 8, word.to_le());
+    }
+
+    /// Views of consecutive stretches of `len` bytes, for different threads. The end of each
+    /// stretch serves as its guard, so offsets there are out of its range.
+    pub(crate) fn regions(&mut self, len: usize) -> impl Iterator<Item = ViewMut<'_>> {
+        self.0.chunks_mut(len).filter(|region| region.len() >= GUARD).map(ViewMut)
     }
 
     pub(crate) fn clear(&mut self) {

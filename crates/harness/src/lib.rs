@@ -27,5 +27,6 @@ mod summary;
 
 pub use cli::main;
 pub use filterbench_filters as filters;
+pub use keys::Keys;
 pub use parameter::Parameter;
 pub use registry::{Design, Family, Refusal, Registry, Request};

@@ -9,7 +9,7 @@ use memmap2::MmapMut;
 
 const LINE: usize = 64;
 const HUGE_PAGE: usize = 2 << 20;
-/// Tables above this size are prefetched, this many keys ahead. Both were the fastest tried.
+/// Tables above this size are prefetched, this many keys ahead.
 const NEAR_BYTES: usize = 4 << 20;
 const AHEAD: usize = 128;
 
@@ -28,34 +28,34 @@ impl Floor {
         let start = map.as_ptr().addr().wrapping_neg() % HUGE_PAGE;
         Ok(Self { map, start, lines: bytes.div_ceil(LINE) as u32 })
     }
+}
 
-    /// A random key is its own hash, so that nothing but the read is timed.
-    #[inline(always)]
-    fn offset(&self, key: impl Key) -> usize {
-        let KeyView::Integer(key) = key.view() else { return 0 };
-        self.start + LINE * (((key >> 32) * u64::from(self.lines)) >> 32) as usize
-    }
+/// A random key is its own hash, so that nothing but the read is timed.
+#[inline(always)]
+fn offset(key: impl Key, lines: u32) -> usize {
+    let KeyView::Integer(key) = key.view() else { return 0 };
+    LINE * (((key >> 32) * u64::from(lines)) >> 32) as usize
 }
 
 impl Filter for Floor {
     #[inline(always)]
     fn contains(&self, key: impl Key) -> bool {
-        self.map[self.offset(key)] != 0
+        self.map[self.start + offset(key, self.lines)] != 0
     }
 
     fn contains_batch<K: Key>(&self, keys: &[K], found: &mut [bool]) {
-        let table = &self.map[..];
-        let ahead = if self.memory_bytes() as usize > NEAR_BYTES {
-            keys.get(AHEAD..).unwrap_or_default()
-        } else {
-            &[]
-        };
-        for ((key, ahead), found) in keys.iter().zip(ahead).zip(&mut *found) {
-            prefetch(table.as_ptr().wrapping_add(self.offset(ahead)));
-            *found = table[self.offset(key)] != 0;
-        }
-        for (key, found) in keys.iter().zip(found).skip(ahead.len()) {
-            *found = table[self.offset(key)] != 0;
+        let table = &self.map[self.start..];
+        let (lines, ahead) = (
+            self.lines,
+            if self.memory_bytes() as usize > NEAR_BYTES { AHEAD } else { usize::MAX },
+        );
+        for (i, (key, found)) in keys.iter().zip(found).enumerate() {
+            if let Some(later) = keys.get(i.saturating_add(ahead)) {
+                prefetch(table.as_ptr().wrapping_add(offset(later, lines)));
+            }
+            // Volatile, or the loop is vectorised into something slower.
+            // SAFETY: a reference is valid to read.
+            *found = unsafe { std::ptr::read_volatile(&table[offset(key, lines)]) } != 0;
         }
     }
 
@@ -76,7 +76,7 @@ fn prefetch(_address: *const u8) {
 impl Insert for Floor {
     #[inline(always)]
     fn insert(&mut self, key: impl Key) -> Result<(), Full> {
-        let offset = self.offset(key);
+        let offset = self.start + offset(key, self.lines);
         self.map[offset] = 1;
         Ok(())
     }

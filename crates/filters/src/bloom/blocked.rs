@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::probes::{FACTORS, Probes, probing_layout};
+use super::probes::{Probes, probing_layout};
 use super::sizing::Search;
 use super::{BloomFilter, Layout, model};
 use crate::batch::Chunk;
@@ -98,8 +98,8 @@ impl Probes for BlockedShape {
     const ONE_LINE: bool = true;
 
     #[inline(always)]
-    fn factors(self) -> &'static [u64] {
-        &FACTORS[..self.hashes as usize]
+    fn probes(self) -> u32 {
+        self.hashes
     }
 
     #[inline(always)]
@@ -108,9 +108,9 @@ impl Probes for BlockedShape {
     }
 
     #[inline(always)]
-    fn locate(self, hash: u64, factor: u64, scaling: Scaling) -> u64 {
+    fn locate(self, hash: u64, draw: u64, scaling: Scaling) -> u64 {
         let width = self.block_bits.trailing_zeros();
-        scaling.scale(hash, self.blocks) << width | hash.wrapping_mul(factor) >> (64 - width)
+        scaling.scale(hash, self.blocks) << width | draw >> (64 - width)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::probes::{FACTORS, Probes, probing_layout};
+use super::probes::{Probes, probing_layout};
 use super::sizing::Search;
 use super::{BloomFilter, Layout, model};
 use crate::batch::Chunk;
@@ -107,8 +107,8 @@ impl Shape for BloomShape {
 
 impl Probes for BloomShape {
     #[inline(always)]
-    fn factors(self) -> &'static [u64] {
-        &FACTORS[..self.hashes as usize]
+    fn probes(self) -> u32 {
+        self.hashes
     }
 
     #[inline(always)]
@@ -117,8 +117,8 @@ impl Probes for BloomShape {
     }
 
     #[inline(always)]
-    fn locate(self, hash: u64, factor: u64, scaling: Scaling) -> u64 {
-        scaling.scale(hash.wrapping_mul(factor), self.bits)
+    fn locate(self, _: u64, draw: u64, scaling: Scaling) -> u64 {
+        scaling.scale(draw, self.bits)
     }
 }
 

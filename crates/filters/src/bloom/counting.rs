@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::probes::{FACTORS, Probes, probing_layout};
+use super::probes::{Probes, probing_layout};
 use super::sizing::Search;
 use super::{BloomFilter, Layout, model};
 use crate::batch::{Chunk, LONG_CHUNK, for_chunks};
@@ -45,12 +45,21 @@ impl CountingShape {
     }
 
     #[inline(always)]
+    fn saturated(self) -> u64 {
+        (1 << self.counter_bits) - 1
+    }
+
+    #[inline(always)]
+    fn count(self, word: u64, shift: u64) -> u64 {
+        word >> shift & self.saturated()
+    }
+
+    #[inline(always)]
     fn lower_all(self, mut table: ViewMut<'_>, hash: u64) -> bool {
         if !self.all_set(table.read(), hash) {
             return false;
         }
-        for &factor in self.factors() {
-            let (offset, shift) = self.split(self.locate(hash, factor, Scaling::Scalar));
+        for (offset, shift) in self.cells_of(hash) {
             let word = table.read().word(offset);
             // A false positive that probes one counter twice can find it already at zero.
             let can_fall = (1..self.saturated()).contains(&self.count(word, shift));
@@ -123,8 +132,8 @@ impl Shape for CountingShape {
 
 impl Probes for CountingShape {
     #[inline(always)]
-    fn factors(self) -> &'static [u64] {
-        &FACTORS[..self.hashes as usize]
+    fn probes(self) -> u32 {
+        self.hashes
     }
 
     #[inline(always)]
@@ -133,8 +142,8 @@ impl Probes for CountingShape {
     }
 
     #[inline(always)]
-    fn locate(self, hash: u64, factor: u64, scaling: Scaling) -> u64 {
-        scaling.scale(hash.wrapping_mul(factor), self.counters) * u64::from(self.counter_bits)
+    fn locate(self, _: u64, draw: u64, scaling: Scaling) -> u64 {
+        scaling.scale(draw, self.counters) * u64::from(self.counter_bits)
     }
 
     /// A counter can straddle two aligned words.
@@ -144,8 +153,8 @@ impl Probes for CountingShape {
     }
 
     #[inline(always)]
-    fn saturated(self) -> u64 {
-        (1 << self.counter_bits) - 1
+    fn flag(self, word: u64, shift: u64) -> u64 {
+        u64::from(self.count(word, shift) != 0)
     }
 
     #[inline(always)]
@@ -173,7 +182,7 @@ impl Layout for CountingShape {
         vectorised!(level, {
             let mut set = 0;
             for counter in 0..self.counters {
-                set += u64::from(self.count(table.bits_from(counter * u64::from(self.counter_bits)), 0) != 0);
+                set += self.flag(table.bits_from(counter * u64::from(self.counter_bits)), 0);
             }
             set
         })

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use super::BloomFilter;
 use crate::batch::Chunk;
 use crate::builder::Sizing;
-use crate::table::{Table, View, ViewMut};
+use crate::table::{Offsets, Table, View, ViewMut};
 use crate::vector::vectorised;
 use crate::{Shape, VectorLevel};
 
@@ -39,6 +39,13 @@ pub trait Layout: Sizing + Shape<Filter = BloomFilter<Self>> + Display {
         chunk: Chunk<'_>,
         new: &mut [bool],
     );
+
+    /// What setting the keys' cells comes to, for at most [`chunk_len`](Self::chunk_len) keys: calls
+    /// `emit` with the offsets of some writes, and the argument that each is to be applied with.
+    fn writes(self, level: VectorLevel, hashes: &[u64], emit: &mut dyn FnMut(&[u64], &[u64]));
+
+    /// Applies [`writes`](Self::writes), whose order does not matter.
+    fn apply(self, level: VectorLevel, table: ViewMut<'_>, offsets: Offsets<'_>, arguments: &[u64]);
 
     /// The number of cells that are not zero.
     fn count_set(self, level: VectorLevel, table: &Table) -> u64 {

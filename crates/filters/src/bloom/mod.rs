@@ -5,6 +5,7 @@ mod classic;
 mod counting;
 mod layout;
 mod model;
+mod parallel;
 mod probes;
 mod sizing;
 mod split_block;

@@ -3,47 +3,41 @@
 
 use crate::batch::{Chunk, LONG_CHUNK};
 use crate::buffer::Buffer;
-use crate::limits::MAX_HASHES;
 use crate::scaling::Scaling;
 use crate::table::{Offsets, View, ViewMut};
 
-/// Probe `i` comes from the top bits of `hash * FACTORS[i]`. With `a + i * b` in its place, two keys
-/// whose `a` and `b` nearly agree would share every probe, which puts a floor under the rate.
+/// Probe `i` comes from the top bits of `hash * MULTIPLIER^(i + 1)`. With `a + i * b` in its place,
+/// two keys whose `a` and `b` nearly agree would share every probe, which puts a floor under the rate.
 ///
-/// These are the powers of a multiplier with good spectral figures (Steele and Vigna, 2022).
-pub(super) static FACTORS: [u64; MAX_HASHES as usize] = {
-    let mut factors = [0xd134_2543_de82_ef95_u64; MAX_HASHES as usize];
-    let mut i = 1;
-    while i < factors.len() {
-        factors[i] = factors[i - 1].wrapping_mul(factors[0]);
-        i += 1;
-    }
-    factors
-};
+/// This multiplier has good spectral figures (Steele and Vigna, 2022).
+const MULTIPLIER: u64 = 0xd134_2543_de82_ef95;
+
+/// `start` times each of the first `count` powers of the multiplier.
+#[inline(always)]
+fn draws(mut start: u64, count: u32) -> impl Iterator<Item = u64> {
+    (0..count).map(move |_| {
+        start = start.wrapping_mul(MULTIPLIER);
+        start
+    })
+}
 
 /// Where a key's cells lie, and how one is read and set.
 pub(super) trait Probes: Copy {
     /// Do all of a key's cells share a cache line?
     const ONE_LINE: bool = false;
 
-    fn factors(self) -> &'static [u64];
+    fn probes(self) -> u32;
 
     /// The `len` that [`locate`](Self::locate) scales to.
     fn span(self) -> u64;
 
-    /// The first bit of the cell that a key probes with this factor.
-    fn locate(self, hash: u64, factor: u64, scaling: Scaling) -> u64;
+    /// The first bit of the cell that a key probes with this one of its [`draws`].
+    fn locate(self, hash: u64, draw: u64, scaling: Scaling) -> u64;
 
     /// Which word to load for the cell at this bit, and where the cell starts in it.
     #[inline(always)]
     fn split(self, bit: u64) -> (u64, u64) {
         (bit / 64 * 8, bit % 64)
-    }
-
-    /// The highest value of a cell.
-    #[inline(always)]
-    fn saturated(self) -> u64 {
-        1
     }
 
     /// The word with the cell whose lowest bit is `unit` one higher, unless that is saturated.
@@ -52,48 +46,66 @@ pub(super) trait Probes: Copy {
         word | unit
     }
 
+    /// A number whose lowest bit says whether the cell at `shift` is set.
     #[inline(always)]
-    fn count(self, word: u64, shift: u64) -> u64 {
-        word >> shift & self.saturated()
+    fn flag(self, word: u64, shift: u64) -> u64 {
+        word >> shift
     }
 
-    /// Probes come in groups with no branch inside. In cache, a mispredicted early exit costs more
-    /// than the probes that it saves; beyond the cache, each probe saved is a miss.
+    /// The word and the shift of each of the key's cells.
+    #[inline(always)]
+    fn cells_of(self, hash: u64) -> impl Iterator<Item = (u64, u64)> {
+        draws(hash, self.probes())
+            .map(move |draw| self.split(self.locate(hash, draw, Scaling::Scalar)))
+    }
+
+    /// In cache, a mispredicted early exit costs more than the probes that it saves, unless there
+    /// are many. Beyond the cache, each probe saved is a miss.
     #[inline(always)]
     fn all_set(self, table: View<'_>, hash: u64) -> bool {
-        let is_set = |&factor: &u64| {
-            let (offset, shift) = self.split(self.locate(hash, factor, Scaling::Scalar));
-            self.count(table.word(offset), shift) != 0
-        };
-        if table.is_remote() && !Self::ONE_LINE {
-            return self.factors().iter().all(is_set);
+        let flag = |(offset, shift)| self.flag(table.word(offset), shift);
+        if self.probes() > 16 || (table.is_remote() && !Self::ONE_LINE) {
+            return self.cells_of(hash).all(|cell| flag(cell) & 1 == 1);
         }
-        self.factors().chunks(8).all(|factors| factors.iter().fold(true, |all, factor| all & is_set(factor)))
+        self.cells_of(hash).fold(1, |all, cell| all & flag(cell)) == 1
     }
 
     /// Raises every cell of the key, and says whether one was zero.
     #[inline(always)]
     fn raise_all(self, mut table: ViewMut<'_>, hash: u64) -> bool {
-        let mut seen = true;
-        for &factor in self.factors() {
-            let (offset, shift) = self.split(self.locate(hash, factor, Scaling::Scalar));
+        let mut seen = 1;
+        for (offset, shift) in self.cells_of(hash) {
             let word = table.read().word(offset);
-            seen &= self.count(word, shift) != 0;
+            seen &= self.flag(word, shift);
             table.store(offset, self.raised(word, 1 << shift).to_le());
         }
-        !seen
+        seen == 0
+    }
+
+    /// The first bit of one probe of each key.
+    #[inline(always)]
+    fn locate_each<'a>(self, hashes: &[u64], factor: u64, bits: &'a mut Stage) -> &'a [u64] {
+        let locate =
+            |i: usize, scaling| self.locate(hashes[i], hashes[i].wrapping_mul(factor), scaling);
+        match self.span() <= u32::MAX.into() {
+            true => bits.fill(hashes.len(), |i| locate(i, Scaling::Vector)),
+            false => bits.fill(hashes.len(), |i| locate(i, Scaling::Scalar)),
+        }
     }
 
     /// One probe of each key: the offset of its word, prefetched if that pays, and its first bit.
     #[inline(always)]
-    fn probe_each<'a>(self, table: View<'_>, hashes: &[u64], round: usize, buffers: &'a mut [Stage; 2]) -> (Offsets<'a>, &'a [u64]) {
-        let ([bits, offsets], factor, count) = (buffers, self.factors()[round], hashes.len());
-        let bits = match self.span() <= u32::MAX.into() {
-            true => bits.fill(count, |i| self.locate(hashes[i], factor, Scaling::Vector)),
-            false => bits.fill(count, |i| self.locate(hashes[i], factor, Scaling::Scalar)),
-        };
-        let offsets = table.offsets(offsets, count, |i| self.split(bits[i]).0);
-        if table.is_far() && (round == 0 || !Self::ONE_LINE) {
+    fn probe_each<'a>(
+        self,
+        table: View<'_>,
+        hashes: &[u64],
+        factor: u64,
+        buffers: &'a mut [Stage; 2],
+    ) -> (Offsets<'a>, &'a [u64]) {
+        let [bits, offsets] = buffers;
+        let bits = self.locate_each(hashes, factor, bits);
+        let offsets = table.offsets(offsets, bits.len(), |i| self.split(bits[i]).0);
+        if table.is_far() && (factor == MULTIPLIER || !Self::ONE_LINE) {
             offsets.each().iter().for_each(|&offset| table.prefetch(offset));
         }
         (offsets, bits)
@@ -103,20 +115,25 @@ pub(super) trait Probes: Copy {
     /// after about two probes, and no branch depends on one key's answer.
     #[inline(always)]
     fn test_in_rounds(self, table: View<'_>, hashes: &[u64], found: &mut [bool]) {
-        let (mut live, mut passed, mut places) = (Stage::new(), Stage::new(), Buffer::<u16, LONG_CHUNK>::new());
+        let (mut live, mut passed, mut places) =
+            (Stage::new(), Stage::new(), Buffer::<u16, LONG_CHUNK>::new());
         let (mut buffers, mut words) = ([Stage::new(), Stage::new()], Stage::new());
         let mut count = hashes.len();
-        let (live, passed, places) = (live.fill(count, |i| hashes[i]), passed.fill(count, |_| 1), places.fill(count, |i| i as u16));
-        for round in 0..self.factors().len() {
-            let (offsets, bits) = self.probe_each(table, &live[..count], round, &mut buffers);
+        let (live, passed, places) = (
+            live.fill(count, |i| hashes[i]),
+            passed.fill(count, |_| 1),
+            places.fill(count, |i| i as u16),
+        );
+        for (rounds_left, factor) in (0..self.probes() as usize).rev().zip(draws(1, self.probes()))
+        {
+            let (offsets, bits) = self.probe_each(table, &live[..count], factor, &mut buffers);
             let words = table.gather(offsets, &mut words);
             let mut left = 0;
             for ((passed, &word), &bit) in passed[..count].iter_mut().zip(&*words).zip(bits) {
-                *passed &= u64::from(self.count(word, self.split(bit).1) != 0);
+                *passed &= self.flag(word, self.split(bit).1);
                 left += *passed as usize;
             }
             // Dropping the keys that failed costs about as much as a round in cache.
-            let rounds_left = self.factors().len() - 1 - round;
             let worth = if table.is_remote() && !Self::ONE_LINE { 6 } else { 1 };
             if (count - left) * rounds_left * worth > count * 3 / 2 {
                 let mut kept = 0;
@@ -138,10 +155,31 @@ pub(super) trait Probes: Copy {
     #[inline(always)]
     fn raise_in_rounds(self, mut table: ViewMut<'_>, hashes: &[u64]) {
         let (mut buffers, mut units) = ([Stage::new(), Stage::new()], Stage::new());
-        for round in 0..self.factors().len() {
-            let (offsets, bits) = self.probe_each(table.read(), hashes, round, &mut buffers);
-            let units = units.fill(bits.len(), |i| 1 << self.split(bits[i]).1);
-            table.update_each::<u64>(offsets, units, |word, unit| word.0 = self.raised(u64::from_le(word.0), unit).to_le());
+        for factor in draws(1, self.probes()) {
+            let (offsets, bits) = self.probe_each(table.read(), hashes, factor, &mut buffers);
+            self.raise_each(table.again(), offsets, self.units(bits, &mut units));
+        }
+    }
+
+    /// The lowest bit of each cell, in its word.
+    #[inline(always)]
+    fn units<'a>(self, bits: &[u64], units: &'a mut Stage) -> &'a [u64] {
+        units.fill(bits.len(), |i| 1 << self.split(bits[i]).1)
+    }
+
+    #[inline(always)]
+    fn raise_each(self, mut table: ViewMut<'_>, offsets: Offsets<'_>, units: &[u64]) {
+        table.update_each::<u64>(offsets, units, |word, unit| {
+            word.0 = self.raised(u64::from_le(word.0), unit).to_le()
+        });
+    }
+
+    #[inline(always)]
+    fn emit_in_rounds(self, hashes: &[u64], emit: &mut dyn FnMut(&[u64], &[u64])) {
+        let (mut bits, mut offsets, mut units) = (Stage::new(), Stage::new(), Stage::new());
+        for factor in draws(1, self.probes()) {
+            let bits = self.locate_each(hashes, factor, &mut bits);
+            emit(offsets.fill(bits.len(), |i| self.split(bits[i]).0), self.units(bits, &mut units));
         }
     }
 
@@ -154,15 +192,15 @@ pub(super) trait Probes: Copy {
         mut step: impl FnMut(ViewMut<'_>, usize, u64),
     ) {
         const LINES_AHEAD: usize = 128;
-        let lines = if Self::ONE_LINE { &self.factors()[..1] } else { self.factors() };
-        let lines = if table.read().is_far() { lines } else { &[] };
-        let distance = LINES_AHEAD / lines.len().max(1);
+        let lines = if Self::ONE_LINE { 1 } else { self.probes() as usize };
+        let lines = if table.read().is_far() { lines } else { 0 };
+        let distance = LINES_AHEAD / lines.max(1);
         let mut ahead = chunk.hashes.iter().chain(chunk.ahead).skip(distance);
         for (i, &hash) in chunk.hashes.iter().enumerate() {
             if let Some(&ahead) = ahead.next() {
-                for &factor in lines {
-                    table.read().prefetch(self.locate(ahead, factor, Scaling::Scalar) / 8);
-                }
+                self.cells_of(ahead)
+                    .take(lines)
+                    .for_each(|(offset, _)| table.read().prefetch(offset));
             }
             step(table.again(), i, hash);
         }
@@ -201,6 +239,20 @@ macro_rules! probing_layout {
 
         fn set_chunk(self, level: VectorLevel, table: ViewMut<'_>, chunk: Chunk<'_>) {
             vectorised!(level, self.raise_in_rounds(table, chunk.hashes));
+        }
+
+        fn writes(self, level: VectorLevel, hashes: &[u64], emit: &mut dyn FnMut(&[u64], &[u64])) {
+            vectorised!(level, self.emit_in_rounds(hashes, emit));
+        }
+
+        fn apply(
+            self,
+            _: VectorLevel,
+            table: ViewMut<'_>,
+            offsets: $crate::table::Offsets<'_>,
+            units: &[u64],
+        ) {
+            self.raise_each(table, offsets, units);
         }
 
         fn set_new_chunk(

@@ -12,7 +12,7 @@ use crate::builder::{Request, Sizing};
 use crate::limits::MAX_SPLIT_BLOCKS;
 use crate::probability::{at_least_once, binomial_mean, either};
 use crate::table::{Offsets, Unaligned, View, ViewMut};
-use crate::vector::with_simd;
+use crate::vector::{vectorised, with_simd};
 use crate::{Error, Shape, VectorLevel};
 
 /// The split-block Bloom filter of Apache Parquet, and the fastest filter here.
@@ -47,7 +47,12 @@ impl SplitBlockShape {
 
     /// Prefetches the next chunk's blocks if that pays, and returns the offsets of this chunk's.
     #[inline(always)]
-    fn prepare<'a>(self, table: View<'_>, chunk: Chunk<'_>, buffer: &'a mut Buffer<u64, CHUNK>) -> Offsets<'a> {
+    fn prepare<'a>(
+        self,
+        table: View<'_>,
+        chunk: Chunk<'_>,
+        buffer: &'a mut Buffer<u64, CHUNK>,
+    ) -> Offsets<'a> {
         if table.is_far() {
             let ahead = buffer.fill(chunk.ahead.len(), |i| self.locate(chunk.ahead[i]));
             ahead.iter().for_each(|&offset| table.prefetch(offset));
@@ -80,6 +85,16 @@ fn add<S: Simd>(simd: S, block: &mut Block, hash: u64) -> bool {
     let is_new = !holds(simd, block, hash);
     block.0 = <[u32; 8]>::from(words(simd, block) | pattern(simd, hash)).map(u32::to_le);
     is_new
+}
+
+#[inline(always)]
+fn add_each<S: Simd>(simd: S, mut table: ViewMut<'_>, offsets: Offsets<'_>, hashes: &[u64]) {
+    table.update_each(
+        offsets,
+        hashes,
+        #[inline(always)]
+        |block, hash| _ = add(simd, block, hash),
+    );
 }
 
 impl Layout for SplitBlockShape {
@@ -122,11 +137,37 @@ impl Layout for SplitBlockShape {
         with_simd!(level, simd => {
             let mut buffer = Buffer::new();
             let offsets = self.prepare(table.read(), chunk, &mut buffer);
-            table.update_each(offsets, chunk.hashes, #[inline(always)] |block, hash| _ = add(simd, block, hash));
+            add_each(simd, table.again(), offsets, chunk.hashes);
         });
     }
 
-    fn set_new_chunk(self, level: VectorLevel, mut table: ViewMut<'_>, chunk: Chunk<'_>, new: &mut [bool]) {
+    fn writes(self, level: VectorLevel, hashes: &[u64], emit: &mut dyn FnMut(&[u64], &[u64])) {
+        vectorised!(
+            level,
+            emit(
+                Buffer::<u64, CHUNK>::new().fill(hashes.len(), |i| self.locate(hashes[i])),
+                hashes
+            )
+        );
+    }
+
+    fn apply(
+        self,
+        level: VectorLevel,
+        mut table: ViewMut<'_>,
+        offsets: Offsets<'_>,
+        hashes: &[u64],
+    ) {
+        with_simd!(level, simd => add_each(simd, table.again(), offsets, hashes));
+    }
+
+    fn set_new_chunk(
+        self,
+        level: VectorLevel,
+        mut table: ViewMut<'_>,
+        chunk: Chunk<'_>,
+        new: &mut [bool],
+    ) {
         with_simd!(level, simd => {
             let mut buffer = Buffer::new();
             let offsets = self.prepare(table.read(), chunk, &mut buffer);

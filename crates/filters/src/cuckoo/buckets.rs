@@ -49,20 +49,32 @@ impl Change {
     /// For narrow buckets with these bits: is the change to the second, and which bits does it flip?
     /// It flips none if it cannot be made.
     #[inline(always)]
-    pub(super) fn decide(self, layout: impl Layout, (first, second): (u64, u64), fingerprint: u32) -> (bool, u64) {
+    pub(super) fn decide(
+        self,
+        layout: impl Layout,
+        (first, second): (u64, u64),
+        fingerprint: u32,
+    ) -> (bool, u64) {
         let use_second = match self {
             Self::PutFirst => layout.free_in(first) == 0,
             Self::PutEmptier => layout.free_in(second) > layout.free_in(first),
             Self::Take => !layout.found_in(first, fingerprint),
         };
         let bits = select_unpredictable(use_second, second, first);
-        (use_second, if self == Self::Take { layout.take_in(bits, fingerprint) } else { layout.put_in(bits, fingerprint) })
+        (
+            use_second,
+            if self == Self::Take {
+                layout.take_in(bits, fingerprint)
+            } else {
+                layout.put_in(bits, fingerprint)
+            },
+        )
     }
 
     /// Makes the change, if it can be made.
     #[inline(always)]
     pub(super) fn apply<L: Layout>(self, layout: L, mut table: ViewMut<'_>, spot: Spot) -> bool {
-        let Some(layout) = layout.narrow() else { return self.apply_wide(layout, table, spot) };
+        let Some(layout) = layout.narrow() else { return self.apply_in_turn(layout, table, spot) };
         let (first, second) = (layout.start(spot.first), layout.start(spot.second));
         let bits = (table.read().bits_from(first), table.read().bits_from(second));
         // Flipping no bits saves a branch that is hard to predict.
@@ -71,14 +83,18 @@ impl Change {
         flips != 0
     }
 
+    /// The same, with branches, for buckets of any width.
     #[inline(always)]
-    fn apply_wide(self, layout: impl Layout, mut table: ViewMut<'_>, spot: Spot) -> bool {
+    fn apply_in_turn(self, layout: impl Layout, mut table: ViewMut<'_>, spot: Spot) -> bool {
         let Spot { first, second, fingerprint } = spot;
         let free = |bucket| layout.free_slots(table.read(), bucket);
         let use_second = match self {
             Self::PutFirst => free(first) == 0,
             Self::PutEmptier => free(second) > free(first),
-            Self::Take => return layout.take(table.again(), first, fingerprint) || layout.take(table, second, fingerprint),
+            Self::Take => {
+                return layout.take(table.again(), first, fingerprint)
+                    || layout.take(table, second, fingerprint);
+            }
         };
         layout.put(table, select_unpredictable(use_second, second, first), fingerprint)
     }
@@ -101,6 +117,15 @@ impl<L: Layout> Buckets<L> {
 
     #[inline(always)]
     pub(super) fn take(&self, table: ViewMut<'_>, spot: Spot) -> bool {
+        // While a miss is awaited, fewer instructions let more of the following keys start theirs.
+        if table.read().is_remote() {
+            table.read().prefetch(self.layout.start(spot.second) / 8);
+            return by_width!(self, |buckets| Change::Take.apply_in_turn(
+                buckets.layout,
+                table,
+                spot
+            ));
+        }
         Change::Take.apply(self.layout, table, spot)
     }
 

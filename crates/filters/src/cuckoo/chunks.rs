@@ -29,7 +29,12 @@ impl<'a> Loaded<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn new(table: View<'_>, buckets: &[u32], start: impl Fn(u32) -> u64, stages: &'a mut [Stage; 3]) -> Self {
+    pub(super) fn new(
+        table: View<'_>,
+        buckets: &[u32],
+        start: impl Fn(u32) -> u64,
+        stages: &'a mut [Stage; 3],
+    ) -> Self {
         let [starts, offsets, words] = stages;
         let starts = starts.fill(buckets.len(), |i| start(buckets[i]));
         let words = table.gather(table.offsets(offsets, starts.len(), |i| starts[i] / 8), words);
@@ -68,21 +73,33 @@ pub(super) type Waiting = Vec<(usize, u64)>;
 
 impl<L: Layout> Buckets<L> {
     #[inline(always)]
-    fn locate_each<'a>(self, hashes: &[u64], [first, second, fingerprints]: &'a mut [Stage<u32>; 3]) -> Spots<'a> {
+    fn locate_each<'a>(
+        self,
+        hashes: &[u64],
+        [first, second, fingerprints]: &'a mut [Stage<u32>; 3],
+    ) -> Spots<'a> {
         let count = hashes.len();
         let first = first.fill(count, |i| self.addressing.split(hashes[i], Scaling::Vector).0);
-        let fingerprints = fingerprints.fill(count, |i| self.addressing.split(hashes[i], Scaling::Vector).1);
-        let second = second.fill(count, |i| self.addressing.other_bucket(first[i], fingerprints[i]));
+        let fingerprints =
+            fingerprints.fill(count, |i| self.addressing.split(hashes[i], Scaling::Vector).1);
+        let second =
+            second.fill(count, |i| self.addressing.other_bucket(first[i], fingerprints[i]));
         Spots { first, second, fingerprints }
     }
 
     /// Prefetches the next chunk's buckets if that pays, and returns this chunk's spots.
     #[inline(always)]
-    fn prepare<'a>(self, table: View<'_>, chunk: Chunk<'_>, stages: &'a mut [Stage<u32>; 3]) -> Spots<'a> {
+    fn prepare<'a>(
+        self,
+        table: View<'_>,
+        chunk: Chunk<'_>,
+        stages: &'a mut [Stage<u32>; 3],
+    ) -> Spots<'a> {
         if table.is_remote() {
             let (ahead, mut offsets) = (self.locate_each(chunk.ahead, stages), Stage::new());
             for buckets in [ahead.first, ahead.second] {
-                for &offset in &*offsets.fill(buckets.len(), |i| self.layout.start(buckets[i]) / 8) {
+                for &offset in &*offsets.fill(buckets.len(), |i| self.layout.start(buckets[i]) / 8)
+                {
                     table.prefetch(offset);
                     table.prefetch(offset + self.layout.reach());
                 }
@@ -91,7 +108,13 @@ impl<L: Layout> Buckets<L> {
         self.locate_each(chunk.hashes, stages)
     }
 
-    pub(super) fn holds_chunk(&self, level: VectorLevel, table: View<'_>, chunk: Chunk<'_>, found: &mut [bool]) {
+    pub(super) fn holds_chunk(
+        &self,
+        level: VectorLevel,
+        table: View<'_>,
+        chunk: Chunk<'_>,
+        found: &mut [bool],
+    ) {
         vectorised!(
             level,
             by_width!(self, |buckets| {
@@ -129,17 +152,25 @@ impl<L: Layout> Buckets<L> {
             return ControlFlow::Continue(());
         };
         let (mut first, mut second) = (Loaded::stages(), Loaded::stages());
-        let first = Loaded::new(table.read(), spots.first, |bucket| layout.start(bucket), &mut first);
-        let second = Loaded::new(table.read(), spots.second, |bucket| layout.start(bucket), &mut second);
+        let first =
+            Loaded::new(table.read(), spots.first, |bucket| layout.start(bucket), &mut first);
+        let second =
+            Loaded::new(table.read(), spots.second, |bucket| layout.start(bucket), &mut second);
         let mut stages = Loaded::stages();
         let [offsets, old, new] = &mut stages;
         let (offsets, old) = (offsets.fill(count, |_| 0), old.fill(count, |_| 0));
-        let new = new.fill(count, #[inline(always)] |i| {
-            let (use_second, flips) = change.decide(layout, (first.bits(i), second.bits(i)), spots.fingerprints[i]);
-            let start = select_unpredictable(use_second, second.starts[i], first.starts[i]);
-            (offsets[i], old[i]) = (start / 8, select_unpredictable(use_second, second.words[i], first.words[i]));
-            old[i] ^ (flips << (start % 8))
-        });
+        let new = new.fill(
+            count,
+            #[inline(always)]
+            |i| {
+                let (use_second, flips) =
+                    change.decide(layout, (first.bits(i), second.bits(i)), spots.fingerprints[i]);
+                let start = select_unpredictable(use_second, second.starts[i], first.starts[i]);
+                (offsets[i], old[i]) =
+                    (start / 8, select_unpredictable(use_second, second.words[i], first.words[i]));
+                old[i] ^ (flips << (start % 8))
+            },
+        );
         if change == Change::PutFirst && table.read().is_far() {
             self.scout(table.read(), chunk.hashes, |i| old[i] == new[i]);
         }
@@ -156,13 +187,24 @@ impl<L: Layout> Buckets<L> {
         ControlFlow::Continue(())
     }
 
-    pub(super) fn take_chunk(&self, level: VectorLevel, table: ViewMut<'_>, chunk: Chunk<'_>) -> usize {
+    pub(super) fn take_chunk(
+        &self,
+        level: VectorLevel,
+        table: ViewMut<'_>,
+        chunk: Chunk<'_>,
+    ) -> usize {
         vectorised!(level, {
             let mut taken = 0;
-            _ = self.change_each(Change::Take, table, chunk, #[inline(always)] |_, _, made| {
-                taken += usize::from(made);
-                ControlFlow::Continue(())
-            });
+            _ = self.change_each(
+                Change::Take,
+                table,
+                chunk,
+                #[inline(always)]
+                |_, _, made| {
+                    taken += usize::from(made);
+                    ControlFlow::Continue(())
+                },
+            );
             taken
         })
     }
@@ -215,11 +257,17 @@ impl<L: Layout> Buckets<L> {
         let (mut view, waiters) = (table.again(), &mut *waiting);
         vectorised!(level, {
             let (mut unplaced, mut count) = ([0_u8; 256], 0_u8);
-            _ = self.change_each(Change::PutEmptier, view.again(), chunk, #[inline(always)] |_, i, made| {
-                unplaced[usize::from(count)] = i as u8;
-                count += u8::from(!made);
-                ControlFlow::Continue(())
-            });
+            _ = self.change_each(
+                Change::PutEmptier,
+                view.again(),
+                chunk,
+                #[inline(always)]
+                |_, i, made| {
+                    unplaced[usize::from(count)] = i as u8;
+                    count += u8::from(!made);
+                    ControlFlow::Continue(())
+                },
+            );
             for i in unplaced[..count.into()].iter().map(|&i| usize::from(i)) {
                 waiters.push((chunk.start + i, chunk.hashes[i]));
                 if view.read().is_far() {
@@ -241,7 +289,13 @@ impl<L: Layout> Buckets<L> {
     }
 
     /// Inserts the waiting keys. Their buckets are still full, since inserts free no slot.
-    fn settle(&self, level: VectorLevel, mut table: ViewMut<'_>, waiting: &mut Waiting, rejected: &mut Vec<usize>) {
+    fn settle(
+        &self,
+        level: VectorLevel,
+        mut table: ViewMut<'_>,
+        waiting: &mut Waiting,
+        rejected: &mut Vec<usize>,
+    ) {
         for (position, hash) in waiting.drain(..) {
             if !self.evict(level, table.again(), hash).accepted {
                 rejected.push(position);

@@ -93,7 +93,11 @@ impl<L: Layout> Buckets<L> {
                 let (mut dice, bucket) = all[i];
                 let goes_on = self.layout.free_slots(table, bucket) == 0;
                 let slot = dice.below(self.bucket_size);
-                let next = std::hint::select_unpredictable(goes_on, self.refuge_from(table, bucket, slot), bucket);
+                let next = std::hint::select_unpredictable(
+                    goes_on,
+                    self.refuge_from(table, bucket, slot),
+                    bucket,
+                );
                 self.prefetch(table, next);
                 all[kept] = (dice, next);
                 kept += usize::from(goes_on);

@@ -211,12 +211,26 @@ impl<L: Layout> Insert for CuckooFilter<L> {
         for_chunks(keys, CHUNK, self.hasher, self.level, |chunk| {
             let table = self.table.view_mut();
             if self.shape.eviction == Eviction::BreadthFirst {
-                return self.buckets.insert_chunk(self.level, table, chunk, &mut waiting, &mut rejected);
+                return self.buckets.insert_chunk(
+                    self.level,
+                    table,
+                    chunk,
+                    &mut waiting,
+                    &mut rejected,
+                );
             }
             attempts.clear();
-            _ = self.buckets.attempt_chunk(self.level, table, chunk, OnFull::Continue, &mut attempts);
+            _ = self.buckets.attempt_chunk(
+                self.level,
+                table,
+                chunk,
+                OnFull::Continue,
+                &mut attempts,
+            );
             if !attempts.iter().fold(true, |all, attempt| all & attempt.accepted) {
-                rejected.extend(chunk.positions().filter(|position| !attempts[position - chunk.start].accepted));
+                rejected.extend(
+                    chunk.positions().filter(|position| !attempts[position - chunk.start].accepted),
+                );
             }
         });
         self.len += (keys.len() - rejected.len()) as u64;

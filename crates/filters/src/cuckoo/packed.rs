@@ -103,7 +103,12 @@ impl<const OVERLAPPING: bool> Packed<OVERLAPPING> {
 
     /// Flips the bits that `change` gives for the first part for which it gives any.
     #[inline(always)]
-    fn change_first(self, mut table: ViewMut<'_>, bucket: u32, change: impl Fn(u64, u32) -> u64) -> bool {
+    fn change_first(
+        self,
+        mut table: ViewMut<'_>,
+        bucket: u32,
+        change: impl Fn(u64, u32) -> u64,
+    ) -> bool {
         for part in 0..self.parts {
             let bit = self.part_bit(bucket, part);
             let change = change(table.read().bits_from(bit), part);
@@ -198,7 +203,9 @@ impl<const OVERLAPPING: bool> Layout for Packed<OVERLAPPING> {
     fn holds(self, table: View<'_>, spot: Spot) -> bool {
         let mut flags = 0;
         for part in 0..self.parts {
-            let matches = |bucket| self.matches(table.bits_from(self.part_bit(bucket, part)), part, spot.fingerprint);
+            let matches = |bucket| {
+                self.matches(table.bits_from(self.part_bit(bucket, part)), part, spot.fingerprint)
+            };
             flags |= matches(spot.first) | matches(spot.second);
         }
         flags != 0
@@ -208,7 +215,8 @@ impl<const OVERLAPPING: bool> Layout for Packed<OVERLAPPING> {
     fn holds_each(self, table: View<'_>, buckets: &[u32], fingerprints: &[u32], found: &mut [u64]) {
         let mut stages = Loaded::stages();
         for part in 0..self.parts {
-            let loaded = Loaded::new(table, buckets, |bucket| self.part_bit(bucket, part), &mut stages);
+            let loaded =
+                Loaded::new(table, buckets, |bucket| self.part_bit(bucket, part), &mut stages);
             for (i, found) in found[..buckets.len()].iter_mut().enumerate() {
                 *found |= self.matches(loaded.bits(i), part, fingerprints[..buckets.len()][i]);
             }

@@ -19,7 +19,8 @@ const fn encode([a, b, c, d]: [u32; 4]) -> u32 {
     // C(c + 2, 3) and C(d + 3, 4). The products are exact multiples of 3, so multiplying by the
     // inverse of 3 divides them.
     const THIRD: u32 = 0xaaaa_aaab;
-    a + b * (b + 1) / 2 + (c * (c + 1) * (c + 2) / 2 + d * (d + 1) * (d + 2) * (d + 3) / 8).wrapping_mul(THIRD)
+    a + b * (b + 1) / 2
+        + (c * (c + 1) * (c + 2) / 2 + d * (d + 1) * (d + 2) * (d + 3) / 8).wrapping_mul(THIRD)
 }
 
 /// Each code's nibbles, one to a byte.
@@ -56,7 +57,9 @@ impl SortedBuckets {
     #[inline(always)]
     fn unpack(self, [head, low, high]: [u64; 3]) -> [u32; 4] {
         let (nibbles, width) = (NIBBLES[head as usize % NIBBLES.len()], self.rest_bits);
-        let join = |slot: u32, rest: u64| (nibbles >> (8 * slot) & 15) << width | (rest as u32 & ((1 << width) - 1));
+        let join = |slot: u32, rest: u64| {
+            (nibbles >> (8 * slot) & 15) << width | (rest as u32 & ((1 << width) - 1))
+        };
         [join(0, low), join(1, low >> width), join(2, high), join(3, high >> width)]
     }
 
@@ -67,8 +70,13 @@ impl SortedBuckets {
         let ((a, b), (c, d)) = (ordered(a, b), ordered(c, d));
         let ((a, c), (b, d)) = (ordered(a, c), ordered(b, d));
         let ((b, c), width) = (ordered(b, c), self.rest_bits);
-        let (top, rest) = (|slot: u32| (slot >> width) & 15, |slot: u32| u64::from(slot & ((1 << width) - 1)));
-        [encode([top(a), top(b), top(c), top(d)]).into(), rest(a) | rest(b) << width, rest(c) | rest(d) << width]
+        let (top, rest) =
+            (|slot: u32| (slot >> width) & 15, |slot: u32| u64::from(slot & ((1 << width) - 1)));
+        [
+            encode([top(a), top(b), top(c), top(d)]).into(),
+            rest(a) | rest(b) << width,
+            rest(c) | rest(d) << width,
+        ]
     }
 
     /// Where each of the three fields starts in a bucket.
@@ -93,8 +101,13 @@ impl SortedBuckets {
 
     #[inline(always)]
     fn read(self, table: View<'_>, bucket: u32) -> [u32; 4] {
-        let ([_, low, high], field) = (self.fields(), |at| table.bits_from(self.start(bucket) + at));
-        if self.one_load { self.slots_in(field(0)) } else { self.unpack([field(0), field(low), field(high)]) }
+        let ([_, low, high], field) =
+            (self.fields(), |at| table.bits_from(self.start(bucket) + at));
+        if self.one_load {
+            self.slots_in(field(0))
+        } else {
+            self.unpack([field(0), field(low), field(high)])
+        }
     }
 
     /// Sorts and stores the fingerprints. Returns the bytes that it overwrote, and their offset.
@@ -106,9 +119,14 @@ impl SortedBuckets {
         if self.one_load {
             table.flip(start, self.change_to(table.read().bits_from(start), slots));
         } else {
-            let ([code, low, high], [_, low_at, high_at]) = (self.pack(slots).map(u128::from), self.fields());
-            let others = u128::from_le(bytemuck::cast(old)) & !(((1 << self.bucket_bits()) - 1) << shift);
-            table.store(offset, (others | (code | low << low_at | high << high_at) << shift).to_le());
+            let ([code, low, high], [_, low_at, high_at]) =
+                (self.pack(slots).map(u128::from), self.fields());
+            let others =
+                u128::from_le(bytemuck::cast(old)) & !(((1 << self.bucket_bits()) - 1) << shift);
+            table.store(
+                offset,
+                (others | (code | low << low_at | high << high_at) << shift).to_le(),
+            );
         }
         (offset, old)
     }
@@ -132,7 +150,8 @@ fn has([a, b, c, d]: [u32; 4], fingerprint: u32) -> bool {
 /// The sorted slots, with the first that holds `old` holding `new`.
 #[inline(always)]
 fn replaced([a, b, c, d]: [u32; 4], old: u32, new: u32) -> [u32; 4] {
-    let pick = |slot: u32, is_first: bool| select_unpredictable((slot == old) & is_first, new, slot);
+    let pick =
+        |slot: u32, is_first: bool| select_unpredictable((slot == old) & is_first, new, slot);
     [pick(a, true), pick(b, a != b), pick(c, b != c), pick(d, c != d)]
 }
 
@@ -175,12 +194,14 @@ impl Layout for SortedBuckets {
 
     #[inline(always)]
     fn holds(self, table: View<'_>, spot: Spot) -> bool {
-        has(self.read(table, spot.first), spot.fingerprint) | has(self.read(table, spot.second), spot.fingerprint)
+        has(self.read(table, spot.first), spot.fingerprint)
+            | has(self.read(table, spot.second), spot.fingerprint)
     }
 
     #[inline(always)]
     fn holds_each(self, table: View<'_>, buckets: &[u32], fingerprints: &[u32], found: &mut [u64]) {
-        let (mut heads, mut lows, mut highs) = (Loaded::stages(), Loaded::stages(), Loaded::stages());
+        let (mut heads, mut lows, mut highs) =
+            (Loaded::stages(), Loaded::stages(), Loaded::stages());
         let (found, fingerprints) = (&mut found[..buckets.len()], &fingerprints[..buckets.len()]);
         let heads = Loaded::new(table, buckets, |bucket| self.start(bucket), &mut heads);
         if self.one_load {
@@ -193,7 +214,10 @@ impl Layout for SortedBuckets {
         let lows = Loaded::new(table, buckets, |bucket| self.start(bucket) + low, &mut lows);
         let highs = Loaded::new(table, buckets, |bucket| self.start(bucket) + high, &mut highs);
         for (i, found) in found.iter_mut().enumerate() {
-            *found |= u64::from(has(self.unpack([heads.bits(i), lows.bits(i), highs.bits(i)]), fingerprints[i]));
+            *found |= u64::from(has(
+                self.unpack([heads.bits(i), lows.bits(i), highs.bits(i)]),
+                fingerprints[i],
+            ));
         }
     }
 

@@ -45,9 +45,9 @@ fn batch_sees_its_own_inserts() {
 
 #[test]
 fn tiny_filters_have_no_floor_under_their_rate() {
-    for_each_filter!(F in [Bloom, SplitBlock, Blocked, Cuckoo] {
+    for_each_filter!(F in [Bloom, SplitBlock, Blocked, Counting] {
         for (capacity, target, probes) in [1, 2, 10, 100].map(|capacity| (capacity, 1e-7, 300_000)).into_iter().chain([(1000, 1e-9, 200_000_000)]) {
-            let mut filter = F::builder().capacity(capacity).fp_target(target).build().or_else(|_| F::new(capacity, 2e-9)).unwrap();
+            let mut filter = F::new(capacity, target).unwrap();
             filter.insert_batch(&keys(0..capacity)).unwrap();
             assert!(false_positives(&filter, probes) <= 3, "{filter}");
         }

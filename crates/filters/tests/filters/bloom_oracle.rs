@@ -175,3 +175,21 @@ fn split_block_reproduces_a_filter_that_parquet_wrote() {
     }
     assert_eq!(filter.as_bytes(), &file[16..]);
 }
+
+#[test]
+fn parallel_insert_builds_the_table_that_one_thread_does() {
+    let integers = crate::keys(0..700_001);
+    let bytes: Vec<_> = (0..1_200_000_u32).map(u32::to_le_bytes).collect();
+    crate::for_each_filter!(F in [Bloom, SplitBlock, Blocked, Counting] {
+        let empty = F::builder().capacity(20_000_000).bits_budget(11.0).build().unwrap();
+        let mut expected = empty.clone();
+        expected.insert_batch(&integers).and(expected.insert_batch(&bytes)).unwrap();
+        for (threads, level) in [64, 2, 3, 7].into_iter().zip(VectorLevel::available().into_iter().cycle()) {
+            let (mut filter, threads) = (empty.clone(), threads.try_into().unwrap());
+            filter.set_vector_level(level);
+            filter.insert_parallel(&integers, threads);
+            filter.insert_parallel(&bytes, threads);
+            assert!(filter.as_bytes() == expected.as_bytes(), "{filter} on {threads} threads");
+        }
+    });
+}

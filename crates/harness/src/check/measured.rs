@@ -2,7 +2,7 @@
 
 use indicatif::ProgressBar;
 
-use super::{Candidate, Status, Verdict, failed};
+use super::{Candidate, Stop, Verdict, failed};
 use crate::folder::Counts;
 use crate::grid::Point;
 use crate::measure::Schedule;
@@ -18,7 +18,7 @@ fn measure(
     candidate: &Candidate<'_>,
     lines: &str,
     trials: u32,
-) -> Result<Vec<(Point, Vec<Counts>)>, (Status, String)> {
+) -> Result<Vec<(Point, Vec<Counts>)>, Stop> {
     let points = candidate.points(lines)?;
     let schedule = Schedule { seed: 1, trials, jobs: crate::machine::cores() };
     let measured = schedule.run(&points, &ProgressBar::hidden()).map_err(failed)?;

@@ -35,10 +35,13 @@ pub struct Checked {
     pub detail: String,
 }
 
-/// What a check saw if it passed, or why it stopped.
-type Verdict = Result<String, (Status, String)>;
+/// A check that failed or was skipped, and why.
+type Stop = (Status, String);
 
-fn failed(detail: impl ToString) -> (Status, String) {
+/// What a check saw, if it passed.
+type Verdict = Result<String, Stop>;
+
+fn failed(detail: impl ToString) -> Stop {
     (Status::Failed, detail.to_string())
 }
 
@@ -50,7 +53,7 @@ struct Candidate<'a> {
 
 impl Candidate<'_> {
     /// The points of a sweep of this filter that has these further lines.
-    fn points(&self, lines: &str) -> Result<Vec<Point>, (Status, String)> {
+    fn points(&self, lines: &str) -> Result<Vec<Point>, Stop> {
         let source =
             Source::new("check", format!("[[sweep]]\nfilter = {:?}\n{lines}", self.filter));
         let grid = Experiment::parse(source, Path::new(""), self.registry)

@@ -114,7 +114,7 @@ fn too_large(experiment: &Experiment, sweep: &Sweep, point: &Point, memory: u64)
             .find(|(value, _)| Some(value) == point.settings.get(name))?;
         Some(span)
     };
-    let span = ["bits", "slots", "capacity", "bits_budget"]
+    let span = ["bits", "slots", "capacity", "bits_budget", "threads"]
         .into_iter()
         .find_map(place)
         .unwrap_or(&sweep.span);

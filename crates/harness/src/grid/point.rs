@@ -1,5 +1,6 @@
 //! One configuration, with everything that its trials need.
 
+use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use crate::keys::KeySource;
@@ -67,11 +68,25 @@ impl Point {
         })
     }
 
-    /// `hit_ratio` multiplies lookups only, so inserts and removals get a point that has none.
+    /// The parameters of `speed` that multiply this filter's lookups only.
+    pub fn lookups_only(&self) -> &'static [&'static str] {
+        if self.blueprint.inserts_in_parallel && self.api() == Api::Batch {
+            &["hit_ratio"]
+        } else {
+            &["hit_ratio", "threads"]
+        }
+    }
+
+    pub fn threads(&self) -> NonZeroUsize {
+        NonZeroUsize::new(self.settings.number("threads").unwrap_or(1.0) as usize)
+            .unwrap_or(NonZeroUsize::MIN)
+    }
+
+    /// For `speed`, inserts and removals get a point without those parameters.
     pub fn with_insert_row(self) -> impl Iterator<Item = Self> {
         let inserts = self
             .hit_ratio()
-            .map(|_| Self { settings: self.settings.without(&["hit_ratio"]), ..self.clone() });
+            .map(|_| Self { settings: self.settings.without(self.lookups_only()), ..self.clone() });
         inserts.into_iter().chain([self])
     }
 
@@ -93,7 +108,9 @@ impl Point {
     pub fn memory_bytes(&self) -> u64 {
         let rejections = if self.blueprint.slots.is_some() { self.offered / 8 } else { 0 };
         let members = if self.measure == Measure::Churn { 8 * self.offered } else { 0 };
-        self.blueprint.memory_bytes + rejections + members
+        // Each thread of `speed` holds a round of keys.
+        let rounds = (self.threads().get() as u64 - 1) * (48 << 20);
+        self.blueprint.memory_bytes + rejections + members + rounds
     }
 
     /// The shape that resulted: a name and a value for each `built_*` column.

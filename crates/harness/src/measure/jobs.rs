@@ -7,7 +7,8 @@ use crate::grid::Point;
 use crate::keys::{Generated, KeySource};
 use crate::parameter::Measure;
 
-/// Points that differ in one parameter, in its order: `hit_ratio` for `speed`, `max_swaps` for `fill`.
+/// Points that differ only in `max_swaps` for `fill`, or in how lookups are made for `speed`. They
+/// keep the grid's order.
 #[derive(Default)]
 pub struct Job<'a> {
     pub points: Vec<&'a Point>,
@@ -22,7 +23,7 @@ impl<'a> Job<'a> {
         let mut jobs = BTreeMap::<_, Self>::new();
         for (position, point) in points.iter().enumerate() {
             let shared: &[&str] = match point.measure {
-                Measure::Speed => &["hit_ratio"],
+                Measure::Speed => point.lookups_only(),
                 Measure::Fill if point.blueprint.raises_max_swaps => &["max_swaps"],
                 _ => &[],
             };

@@ -1,12 +1,15 @@
 //! The measure `speed`. The clock runs around the filter's calls only, a chunk of keys at a time,
 //! and every answer is checked.
 
-use std::sync::LazyLock;
+use std::hint::{black_box, select_unpredictable};
+use std::sync::{Barrier, LazyLock};
+use std::thread;
 use std::time::{Duration, Instant};
 
-use rand::RngExt;
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::trial::chunks;
+use super::trial::{CHUNK, chunks, chunks_of};
 use super::{Outcome, Trial};
 use crate::failure::Result;
 use crate::folder::Counts;
@@ -16,20 +19,25 @@ use crate::keys::probe;
 /// Each operation is timed on at least this many keys, on several filters if one is too small.
 pub const LEAST_OPERATIONS: u64 = 2_000_000;
 const MOST_FILTERS: u64 = 2000;
+/// With several threads, the keys that each takes at a time: enough that waking it costs little.
+const ROUND: u64 = 1 << 19;
 
 #[derive(Default)]
 struct Stopwatch(Duration);
 
 impl Stopwatch {
     fn time<R>(&mut self, work: impl FnOnce() -> R) -> R {
+        let start = Instant::now();
+        let result = black_box(work());
+        self.add(start.elapsed());
+        result
+    }
+
+    fn add(&mut self, elapsed: Duration) {
         /// What the clock reads around no work at all, which matters for filters of a few keys.
         static IDLE: LazyLock<Duration> =
             LazyLock::new(|| (0..1000).map(|_| Instant::now().elapsed()).min().unwrap_or_default());
-        let idle = *IDLE;
-        let start = Instant::now();
-        let result = std::hint::black_box(work());
-        self.0 += start.elapsed().saturating_sub(idle);
-        result
+        self.0 += elapsed.saturating_sub(*IDLE);
     }
 
     fn nanoseconds(&self) -> u64 {
@@ -37,9 +45,10 @@ impl Stopwatch {
     }
 }
 
-/// The first point gets the inserts and removals; each of the others, lookups at its `hit_ratio`.
+/// The first point gets the inserts and removals; each of the others, its kind of lookups.
 pub fn speed(mut trial: Trial<'_>, points: &[&Point]) -> Result<Vec<Outcome>> {
     let Point { offered, ref blueprint, .. } = *trial.point;
+    let removes = blueprint.removes && trial.point.threads().get() == 1;
     let filters = LEAST_OPERATIONS.div_ceil(offered).min(MOST_FILTERS);
     let (mut inserting, mut removing) = (Stopwatch::default(), Stopwatch::default());
     let (mut failures, mut removed, mut rows) = (0, 0, Vec::new());
@@ -48,10 +57,9 @@ pub fn speed(mut trial: Trial<'_>, points: &[&Point]) -> Result<Vec<Outcome>> {
         failures += offered - members;
         if filter == filters {
             rows.push(Counts { members: Some(members), ..trial.size() });
-            let ratios = points.iter().filter_map(|point| point.hit_ratio());
-            rows.extend(ratios.map(|hit_ratio| look_up(&mut trial, members, hit_ratio)));
+            rows.extend(points[1..].iter().map(|point| look_up(&mut trial, members, point)));
         }
-        if blueprint.removes {
+        if removes {
             removed += remove_all(&mut trial, &mut removing);
         }
         if filter < filters {
@@ -62,7 +70,7 @@ pub fn speed(mut trial: Trial<'_>, points: &[&Point]) -> Result<Vec<Outcome>> {
         (row.offered, row.failures) = (Some(filters * offered), Some(failures));
     }
     rows[0].insert_ns = Some(inserting.nanoseconds());
-    if blueprint.removes {
+    if removes {
         rows[0].removed = Some(removed);
         rows[0].remove_ns = Some(removing.nanoseconds());
         rows[0].false_negatives = Some(filters * offered - failures - removed);
@@ -73,8 +81,16 @@ pub fn speed(mut trial: Trial<'_>, points: &[&Point]) -> Result<Vec<Outcome>> {
 /// Returns the number of keys accepted.
 fn insert_all(trial: &mut Trial<'_>, stopwatch: &mut Stopwatch) -> u64 {
     let (api, mut members) = (trial.point.api(), trial.point.offered);
-    for chunk in chunks(0..trial.point.offered) {
+    let threads = trial.point.threads();
+    let len = if threads.get() == 1 { CHUNK } else { ROUND * threads.get() as u64 };
+    for chunk in chunks_of(len, 0..trial.point.offered) {
         let numbers = Vec::from_iter(chunk);
+        if threads.get() > 1 {
+            trial.keys.with(&numbers, |keys| {
+                stopwatch.time(|| trial.filter.insert_parallel(keys, threads))
+            });
+            continue;
+        }
         let rejected =
             trial.keys.with(&numbers, |keys| stopwatch.time(|| trial.filter.insert(keys, api)));
         members -= rejected.len() as u64;
@@ -94,45 +110,72 @@ fn remove_all(trial: &mut Trial<'_>, stopwatch: &mut Stopwatch) -> u64 {
     chunks(0..offered).map(remove).sum()
 }
 
-/// Members and absent keys are drawn at random, so no list repeats for a cache or a branch predictor
-/// to learn. There are at least two lookups for each cache line of the table, after half as many
-/// again that are not timed.
-fn look_up(trial: &mut Trial<'_>, members: u64, hit_ratio: f64) -> Counts {
-    let (api, offered) = (trial.point.api(), trial.point.offered);
-    let absent = trial.point.keys.supply() - offered;
-    let hit_ratio = if members == 0 { 0.0 } else { hit_ratio };
+/// There are at least two lookups for each cache line of the table, after half as many again that
+/// are not timed.
+fn look_up(trial: &mut Trial<'_>, members: u64, point: &Point) -> Counts {
+    let threads = point.threads().get();
+    let round = if threads == 1 { CHUNK } else { ROUND };
     let lookups = LEAST_OPERATIONS.max(trial.filter.memory_bytes() / 32);
-    let mut pass = |lookups: u64| {
-        let (mut stopwatch, mut lost) = (Stopwatch::default(), 0);
-        for chunk in chunks(0..lookups) {
-            let draw = |_| {
-                let is_hit = trial.rng.random_bool(hit_ratio);
-                loop {
-                    let number = trial.rng.random_range(0..if is_hit { offered } else { absent });
-                    if !(is_hit && trial.was_rejected(number)) {
-                        return if is_hit { number } else { probe(number) };
-                    }
-                }
-            };
-            let numbers: Vec<_> = chunk.map(draw).collect();
-            let mut found = vec![false; numbers.len()];
-            trial.keys.with(&numbers, |keys| {
-                stopwatch.time(|| trial.filter.contains(keys, api, &mut found))
+    let rounds = lookups.div_ceil(round * threads as u64).max(4) as usize;
+    let hit_ratio = point.hit_ratio().filter(|_| members > 0).unwrap_or(0.0);
+    let seeds: Vec<u64> = (0..threads).map(|_| trial.rng.random()).collect();
+    let (trial, together) = (&*trial, Barrier::new(threads));
+    // Gives when each round started and ended, and the members that were not found.
+    let work = |seed: u64| {
+        let (mut keys, mut rng) = (trial.keys.clone(), Xoshiro256PlusPlus::seed_from_u64(seed));
+        let (mut spans, mut lost, mut found) = (Vec::new(), 0, vec![true; round as usize]);
+        for _ in 0..rounds / 2 + rounds {
+            let numbers: Vec<_> = (0..round).map(|_| draw(trial, hit_ratio, &mut rng)).collect();
+            keys.with(&numbers, |keys| {
+                together.wait();
+                let start = Instant::now();
+                trial.filter.contains(keys, point.api(), &mut found);
+                spans.push((start, Instant::now()));
+                together.wait();
             });
             lost += numbers
                 .iter()
-                .zip(found)
-                .map(|(&number, found)| u64::from((number < offered) & !found))
+                .zip(&found)
+                .map(|(&number, found)| u64::from((number < point.offered) & !found))
                 .sum::<u64>();
         }
-        (stopwatch.nanoseconds(), lost)
+        (spans.split_off(rounds / 2), lost)
     };
-    pass(lookups / 2);
-    let (nanoseconds, lost) = pass(lookups);
+    let results: Vec<_> = thread::scope(|scope| {
+        let others: Vec<_> =
+            seeds[1..].iter().map(|&seed| scope.spawn(move || work(seed))).collect();
+        [work(seeds[0])]
+            .into_iter()
+            .chain(others.into_iter().flat_map(|thread| thread.join()))
+            .collect()
+    });
+    // A round lasts from its first start to its last end.
+    let mut stopwatch = Stopwatch::default();
+    for round in 0..rounds {
+        let whole = results
+            .iter()
+            .map(|(spans, _)| spans[round])
+            .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
+        whole.into_iter().for_each(|(start, end)| stopwatch.add(end - start));
+    }
     Counts {
-        looked_up: Some(lookups),
-        lookup_ns: Some(nanoseconds),
-        false_negatives: Some(lost),
+        looked_up: Some((rounds * threads) as u64 * round),
+        lookup_ns: Some(stopwatch.nanoseconds()),
+        false_negatives: Some(results.iter().map(|(_, lost)| lost).sum()),
         ..Counts::default()
+    }
+}
+
+/// The number of a random member or absent key. So no list repeats, for a cache or a branch
+/// predictor to learn.
+fn draw(trial: &Trial<'_>, hit_ratio: f64, rng: &mut Xoshiro256PlusPlus) -> u64 {
+    let Point { offered, ref keys, .. } = *trial.point;
+    let is_hit = rng.random_bool(hit_ratio);
+    loop {
+        let number =
+            rng.random_range(0..select_unpredictable(is_hit, offered, keys.supply() - offered));
+        if !(trial.was_rejected(number) && is_hit) {
+            return select_unpredictable(is_hit, number, probe(number));
+        }
     }
 }

@@ -27,8 +27,12 @@ pub struct Trial<'a> {
 
 /// The ranges of at most [`CHUNK`] numbers that make up `range`.
 pub fn chunks(range: Range<u64>) -> impl Iterator<Item = Range<u64>> {
+    chunks_of(CHUNK, range)
+}
+
+pub fn chunks_of(len: u64, range: Range<u64>) -> impl Iterator<Item = Range<u64>> {
     let end = range.end;
-    range.step_by(CHUNK as usize).map(move |start| start..end.min(start + CHUNK))
+    range.step_by(len as usize).map(move |start| start..end.min(start + len))
 }
 
 impl<'a> Trial<'a> {

@@ -47,7 +47,8 @@ pub const DEFAULT_CAPACITY: u64 = 1_000_000;
 pub const DEFAULT_FP_TARGET: f64 = 0.01;
 
 /// The parameters that say how a filter is measured, and leave the filter and its keys the same.
-pub const OF_THE_MEASURE: [&str; 5] = ["measure", "probes", "api", "hit_ratio", "turnover"];
+pub const OF_THE_MEASURE: [&str; 6] =
+    ["measure", "probes", "api", "hit_ratio", "threads", "turnover"];
 
 /// The parameters that size a filter, in the order of their columns.
 pub fn sizing() -> Vec<Parameter> {
@@ -77,6 +78,9 @@ pub fn workload() -> Vec<Parameter> {
         Parameter::word("api", "calls that are timed", &["batch", "single"]).only_for(&[Speed]),
         Parameter::new("hit_ratio", "share of lookups that are members", shares)
             .default(0.5)
+            .only_for(&[Speed]),
+        Parameter::count("threads", "threads that work at once", 1..=1024)
+            .default(1)
             .only_for(&[Speed]),
         Parameter::number("turnover", "members replaced, as a multiple of capacity", 1000.0)
             .default(1)

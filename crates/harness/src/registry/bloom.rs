@@ -1,9 +1,17 @@
 //! The Bloom family's entries in the registry.
 
+use super::subject::typed;
 use super::{Design, Family};
-use crate::Parameter;
 use crate::filters::limits::{MAX_BITS, MAX_HASHES};
 use crate::filters::prelude::*;
+use crate::{Keys, Parameter};
+
+/// What the whole family has in common.
+macro_rules! design {
+    ($shape:ident) => {
+        Design::from_shape($shape).inserts_in_parallel_by(|filter, keys, threads| typed!(keys => filter.insert_parallel(keys, threads)))
+    };
+}
 
 fn hashes() -> Parameter {
     Parameter::count("hashes", "probes per key", 1..=MAX_HASHES.into())
@@ -12,7 +20,7 @@ fn hashes() -> Parameter {
 pub fn classic() -> Family {
     Family::new("bloom", "k bits anywhere in m", |request| {
         let shape = shape!(Bloom::builder(), request, count bits, count hashes);
-        Ok(Design::from_shape(shape).built("bits", shape.bits()).built("hashes", shape.hashes()))
+        Ok(design!(shape).built("bits", shape.bits()).built("hashes", shape.hashes()))
     })
     .with([
         Parameter::count("bits", "bits in the table", 1..=MAX_BITS).replaces("fp_target"),
@@ -26,7 +34,7 @@ pub fn split_block() -> Family {
         "Parquet's layout: one bit in each of 8 words of a block",
         |request| {
             let shape = request.size(SplitBlock::builder()).shape()?;
-            Ok(Design::from_shape(shape).built("bits", shape.bits()).built("hashes", 8_u32))
+            Ok(design!(shape).built("bits", shape.bits()).built("hashes", 8_u32))
         },
     )
 }
@@ -34,7 +42,7 @@ pub fn split_block() -> Family {
 pub fn blocked() -> Family {
     Family::new("blocked", "k bits in one word (64) or one cache line (512)", |request| {
         let shape = shape!(Blocked::builder(), request, count block_bits, count hashes);
-        Ok(Design::from_shape(shape).built("bits", shape.bits()).built("hashes", shape.hashes()))
+        Ok(design!(shape).built("bits", shape.bits()).built("hashes", shape.hashes()))
     })
     .with([Parameter::count("block_bits", "bits in a block", 64..=512).default(512), hashes()])
 }
@@ -42,7 +50,7 @@ pub fn blocked() -> Family {
 pub fn counting() -> Family {
     Family::new("counting", "Bloom with saturating counters; can remove", |request| {
         let shape = shape!(Counting::builder(), request, count counter_bits, count hashes);
-        Ok(Design::from_shape(shape)
+        Ok(design!(shape)
             .built("counters", shape.counters())
             .built("hashes", shape.hashes())
             .removes())

@@ -1,9 +1,11 @@
 //! What a family is asked for, and what it answers: a filter that is sized but not yet built.
 
+use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use super::subject::{Abilities, Erased, Subject};
 use crate::filters::{Builder, Insert, Remove, Shape, Sizing};
+use crate::keys::Keys;
 use crate::parameter::Settings;
 
 /// Why a filter cannot be sized or built as asked. Any error, or a string, converts into it.
@@ -115,6 +117,12 @@ impl<F: Insert + Send + Sync + 'static> Design<F> {
         self
     }
 
+    /// The filter can insert a batch on several threads, and never fails to.
+    pub fn inserts_in_parallel_by(mut self, insert: fn(&mut F, Keys<'_>, NonZeroUsize)) -> Self {
+        self.abilities.insert_parallel = Some(insert);
+        self
+    }
+
     /// The filter is built once from all its keys. Its inserts only collect them, and `finish`,
     /// which is timed with them, must run before any lookup.
     pub fn finished_by(mut self, finish: fn(&mut F)) -> Self {
@@ -137,6 +145,7 @@ impl<F: Insert + Send + Sync + 'static> Design<F> {
             capacity: request.capacity().ok().or(find("capacity")).unwrap_or(1),
             slots: find("slots"),
             removes: abilities.remove.is_some(),
+            inserts_in_parallel: abilities.insert_parallel.is_some(),
             raises_max_swaps: abilities.set_max_swaps.is_some(),
             build: Box::new(move |seed| Ok(Box::new(Erased { filter: build(seed)?, abilities }))),
             memory_bytes,
@@ -152,6 +161,7 @@ pub struct Blueprint {
     pub memory_bytes: u64,
     pub slots: Option<u64>,
     pub removes: bool,
+    pub inserts_in_parallel: bool,
     pub raises_max_swaps: bool,
     pub built: Vec<(&'static str, f64)>,
     model: Option<Model>,

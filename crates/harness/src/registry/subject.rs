@@ -1,5 +1,7 @@
 //! Erases a filter's type around a slice of keys, so that no loop makes a virtual call per key.
 
+use std::num::NonZeroUsize;
+
 use crate::filters::{Attempt, Fill, Insert, OnFull, Remove};
 use crate::keys::Keys;
 
@@ -14,6 +16,7 @@ pub enum Api {
 pub trait Subject: Send + Sync {
     /// Returns the positions of the keys that were rejected.
     fn insert(&mut self, keys: Keys<'_>, api: Api) -> Vec<usize>;
+    fn insert_parallel(&mut self, keys: Keys<'_>, threads: NonZeroUsize);
     fn insert_in_order(&mut self, keys: Keys<'_>, on_full: OnFull, attempts: &mut Vec<Attempt>);
     /// Must follow the inserts and come before any lookup.
     fn finish(&mut self);
@@ -28,13 +31,14 @@ pub trait Subject: Send + Sync {
 /// The operations that only some filters have.
 pub(super) struct Abilities<F> {
     pub remove: Option<fn(&mut F, Keys<'_>, Api) -> usize>,
+    pub insert_parallel: Option<fn(&mut F, Keys<'_>, NonZeroUsize)>,
     pub finish: Option<fn(&mut F)>,
     pub set_max_swaps: Option<fn(&mut F, u32)>,
 }
 
 impl<F> Abilities<F> {
     pub fn none() -> Self {
-        Self { remove: None, finish: None, set_max_swaps: None }
+        Self { remove: None, insert_parallel: None, finish: None, set_max_swaps: None }
     }
 }
 
@@ -61,6 +65,8 @@ macro_rules! typed {
     };
 }
 
+pub(super) use typed;
+
 pub(super) fn remove<F: Remove>(filter: &mut F, keys: Keys<'_>, api: Api) -> usize {
     typed!(keys => match api {
         Api::Batch => filter.remove_batch(keys),
@@ -86,6 +92,12 @@ impl<F: Insert + Send + Sync> Subject for Erased<F> {
 
     fn insert_in_order(&mut self, keys: Keys<'_>, on_full: OnFull, attempts: &mut Vec<Attempt>) {
         typed!(keys => self.filter.insert_in_order(keys, on_full, attempts));
+    }
+
+    fn insert_parallel(&mut self, keys: Keys<'_>, threads: NonZeroUsize) {
+        if let Some(insert) = self.abilities.insert_parallel {
+            insert(&mut self.filter, keys, threads);
+        }
     }
 
     fn finish(&mut self) {

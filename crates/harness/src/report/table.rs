@@ -54,12 +54,11 @@ fn table(summary: &Summary<'_>, measure: Measure) -> Option<Table> {
     let mut lines: Vec<Vec<&Row<'_>>> = Vec::new();
     let all =
         summary.rows.iter().filter(|row| row.configuration.measure() == measure).collect_vec();
-    // With one hit_ratio, a filter's lookups fit in the line of its inserts.
-    let one_ratio =
-        all.iter().filter_map(|row| row.configuration.settings.get("hit_ratio")).all_equal();
-    let identity = |row: &Row<'_>| {
-        row.configuration.settings.without(if one_ratio { &["hit_ratio"] } else { &[] })
-    };
+    // With one kind of lookup, a filter's lookups fit in the line of its inserts.
+    let is_fixed =
+        |name: &&str| all.iter().filter_map(|row| row.configuration.settings.get(name)).all_equal();
+    let merged = ["hit_ratio", "threads"].into_iter().filter(is_fixed).collect_vec();
+    let identity = |row: &Row<'_>| row.configuration.settings.without(&merged);
     for (_, rows) in &all.iter().chunk_by(|row| identity(row)) {
         lines.push(rows.copied().collect());
     }

@@ -175,6 +175,6 @@ mod tests {
     fn extreme_levels_with_two_trials_stay_within_bounds() {
         let (low, high) =
             Sample::Shares(vec![(1, 1 << 40), (900, 1 << 40)]).interval(1e-9).unwrap();
-        assert!(0.0 <= low && low < 1e-10 && 1e-9 < high && high <= 1.0);
+        assert!((0.0..1e-10).contains(&low) && 1e-9 < high && high <= 1.0);
     }
 }

@@ -162,3 +162,18 @@ fn results_print_as_csv_or_json_in_the_summarys_words() {
     );
     assert_eq!(json[0]["value"], desk.rows("out/summary.csv")[0].number("value"));
 }
+
+#[test]
+fn threads_multiply_all_lookups_and_the_bloom_familys_inserts() {
+    let desk = Desk::new();
+    let rows = desk.sweep("--filter split-block,cuckoo --measure speed --capacity 300k --bits-budget 30 --threads 1,3 --trials 1");
+    let threads = |conditions| {
+        select(&rows, conditions)
+            .iter()
+            .map(|row| row.text("threads").to_owned())
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(threads("metric=lookup_throughput"), ["1", "3", "1", "3"]);
+    assert_eq!(threads("metric=insert_throughput"), ["", "1", "3"]);
+    assert_eq!(select(&desk.rows("out/trials.csv"), "hit_ratio=0.5 false_negatives=0").len(), 4);
+}

@@ -1,0 +1,190 @@
+//! `ratios OUT RUN...` joins the one-trial runs of `scripts/peers` into `OUT/trials.csv`, writes our
+//! throughput over each peer's to `OUT/ratios.csv`, and prints that as Markdown.
+
+use std::collections::BTreeMap;
+use std::error::Error;
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+
+/// Each of our filters and its peer, and the cache lines that a lookup reads if that is fixed.
+const PAIRS: [(&str, &str, Option<f64>); 3] = [
+    ("bloom", "fastbloom", None),
+    ("split-block", "sbbf-rs-safe", Some(1.0)),
+    ("cuckoo", "cuckoofilter", Some(2.0)),
+];
+/// The kind of keys, and which of our calls. The peers have only one-key calls.
+const CASES: [(&str, &str); 3] = [("u64", "batch"), ("u64", "single"), ("id", "batch")];
+/// Each operation, and the columns with its keys and its time.
+const OPERATIONS: [(&str, &str, &str); 3] = [
+    ("insert", "offered", "insert_ns"),
+    ("lookup", "looked_up", "lookup_ns"),
+    ("remove", "removed", "remove_ns"),
+];
+
+type Row = BTreeMap<String, String>;
+
+/// Joins the runs' rows under all their columns, and numbers each configuration's repeats anew.
+fn join(runs: &[PathBuf], out: &Path) -> Result<Vec<Row>, Box<dyn Error>> {
+    let (mut columns, mut rows) = (Vec::new(), Vec::<Row>::new());
+    for run in runs {
+        let mut trials = csv::Reader::from_path(run.join("trials.csv"))?;
+        columns.extend(trials.headers()?.iter().map(String::from));
+        rows.extend(trials.deserialize().collect::<Result<Vec<_>, _>>()?);
+    }
+    let (built, mut columns): (Vec<_>, Vec<_>) =
+        columns.into_iter().unique().partition(|name| name.starts_with("built_"));
+    let at = columns.iter().position(|name| name == "configuration").ok_or("there are no runs")?;
+    columns.splice(at..at, built.into_iter().sorted());
+    rows.sort_by(|a, b| {
+        (&a["filter"], &a["configuration"]).cmp(&(&b["filter"], &b["configuration"]))
+    });
+    let mut joined = csv::Writer::from_path(out.join("trials.csv"))?;
+    joined.write_record(&columns)?;
+    for repeats in rows.chunk_by_mut(|a, b| a["configuration"] == b["configuration"]) {
+        for (repeat, row) in (1..).zip(repeats) {
+            row.insert("repeat".into(), format!("{repeat}"));
+            joined.write_record(
+                columns.iter().map(|name| row.get(name).map_or("", String::as_str)),
+            )?;
+        }
+    }
+    joined.flush()?;
+    Ok(rows)
+}
+
+/// For each number of keys, the median nanoseconds per key.
+fn times(
+    rows: &[Row],
+    filter: &str,
+    (keys, api): (&str, &str),
+    (_, count, time): (&str, &str, &str),
+) -> BTreeMap<u64, f64> {
+    let rows = rows
+        .iter()
+        .filter(|row| row["filter"] == filter && row["keys"] == keys && row["api"] == api);
+    let each = rows.filter_map(|row| {
+        Some((
+            row["built_capacity"].parse().ok()?,
+            row[time].parse::<f64>().ok()? / row[count].parse::<f64>().ok()?,
+        ))
+    });
+    let median = |mut times: Vec<f64>| {
+        times.sort_by(f64::total_cmp);
+        (times[(times.len() - 1) / 2] + times[times.len() / 2]) / 2.0
+    };
+    each.into_group_map().into_iter().map(|(size, times)| (size, median(times))).collect()
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let paths: Vec<PathBuf> = std::env::args_os().skip(1).map(PathBuf::from).collect();
+    let (out, runs) = paths.split_first().ok_or("usage: ratios OUT RUN...")?;
+    let rows = join(runs, out)?;
+    let mut csv = csv::Writer::from_path(out.join("ratios.csv"))?;
+    csv.write_record([
+        "filter",
+        "peer",
+        "keys",
+        "api",
+        "operation",
+        "capacity",
+        "our_ns",
+        "peer_ns",
+        "ratio",
+    ])?;
+    let (mut overview, mut cells, mut floors) = (String::new(), String::new(), String::new());
+    let floor = times(&rows, "floor", CASES[0], OPERATIONS[1]);
+    for (filter, peer, lines) in PAIRS {
+        overview += &format!("| `{filter}` | {peer} |");
+        for case @ (keys, api) in CASES {
+            let mut ratios = Vec::new();
+            for operation in OPERATIONS {
+                let (ours, theirs) = (
+                    times(&rows, filter, case, operation),
+                    times(&rows, peer, (keys, "single"), operation),
+                );
+                let mut line = String::new();
+                for (size, ours, theirs) in
+                    ours.iter().filter_map(|(size, ours)| Some((size, ours, theirs.get(size)?)))
+                {
+                    let ratio = theirs / ours;
+                    csv.serialize((
+                        filter,
+                        peer,
+                        keys,
+                        api,
+                        operation.0,
+                        size,
+                        [*ours, *theirs, ratio].map(|n| format!("{n:.3}")),
+                    ))?;
+                    let mark = if ratio < 1.0 { "**" } else { "" };
+                    line += &format!(" {mark}{ratio:.2}x{mark} ({ours:.1} / {theirs:.1}) |");
+                    ratios.push(ratio);
+                }
+                if !line.is_empty() {
+                    cells += &format!("| `{filter}` | {keys} | {api} | {} |{line}\n", operation.0);
+                }
+            }
+            let mean =
+                (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
+            overview +=
+                &format!(" {mean:.2}x ({:.2}x) |", ratios.iter().copied().fold(f64::NAN, f64::min));
+        }
+        overview += "\n";
+        if let Some(lines) = lines {
+            let ours = times(&rows, filter, CASES[0], OPERATIONS[1]);
+            let shares = ours
+                .values()
+                .zip(floor.values())
+                .map(|(ours, floor)| format!("{:.2}x", ours / lines / floor));
+            floors +=
+                &format!("| `{filter}` batch lookup, per line | {} |\n", shares.format(" | "));
+        }
+    }
+    csv.flush()?;
+
+    const SIZES: &str = "100k keys | 1M | 10M | 100M |";
+    println!(
+        "Our throughput over the peer's: the geometric mean over sizes and operations, and the worst cell.\n"
+    );
+    println!(
+        "| ours | peer | batch, `u64` | one key, `u64` | batch, 43-byte ids |\n|---|---|---|---|---|\n{overview}"
+    );
+    println!(
+        "Each cell, with our and the peer's nanoseconds per key. Those that we lose are bold.\n"
+    );
+    println!(
+        "| ours | keys | calls | operation | {SIZES}\n|---|---|---|---|---|---|---|---|\n{cells}"
+    );
+    println!(
+        "The memory floor, and our time as a multiple of it.\n\n| | {SIZES}\n|---|---|---|---|---|"
+    );
+    println!(
+        "| one random cache line | {} |\n{floors}",
+        floor.values().map(|ns| format!("{ns:.2} ns")).format(" | ")
+    );
+    println!(
+        "Peers with no counterpart here, in nanoseconds per key.\n\n| peer | operation | {SIZES}\n|---|---|---|---|---|---|"
+    );
+    for (peer, operation) in ["qfilter", "xorf"].into_iter().cartesian_product(OPERATIONS) {
+        let times = times(&rows, peer, CASES[1], operation);
+        if !times.is_empty() {
+            println!(
+                "| {peer} | {} | {} |",
+                operation.0,
+                times.values().map(|ns| format!("{ns:.1}")).format(" | ")
+            );
+        }
+    }
+    let has = |column: &str| {
+        let affected =
+            rows.iter().filter(|row| row[column].parse().is_ok_and(|count: u64| count > 0));
+        affected.map(|row| row["filter"].as_str()).dedup().pad_using(1, |_| "none").join(", ")
+    };
+    println!(
+        "\nFilters that rejected keys in these runs: {}. Filters that lost keys: {}.",
+        has("failures"),
+        has("false_negatives")
+    );
+    Ok(())
+}
