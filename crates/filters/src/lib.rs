@@ -84,3 +84,8 @@ pub mod prelude {
     pub use crate::{Blocked, Bloom, Counting, Cuckoo, Eviction, SemiSorted, SplitBlock, Windowed};
     pub use crate::{Filter, Insert, InsertNew, Remove, Shape};
 }
+
+/// Runs the README's example as a doctest.
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+struct Readme;
