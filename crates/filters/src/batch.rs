@@ -4,8 +4,9 @@ use std::ops::{ControlFlow, Range};
 
 use crate::buffer::Buffer;
 use crate::key::Hasher;
+use crate::table::prefetch;
 use crate::vector::vectorised;
-use crate::{Key, VectorLevel};
+use crate::{Key, KeyView, VectorLevel};
 
 /// A batch shorter than this is quicker one key at a time.
 pub(crate) const SHORTEST: usize = 16;
@@ -42,7 +43,7 @@ pub(crate) fn try_for_chunks<K: Key>(
     mut step: impl FnMut(Chunk<'_>) -> ControlFlow<()>,
 ) {
     let (mut even, mut odd) = (Buffer::new(), Buffer::new());
-    let mut rest = keys.chunks(len);
+    let mut rest = (0..).step_by(len).map(|start| keys.get(start..).unwrap_or_default());
     let (mut start, mut hashes) = (0, &[][..]);
     let mut advance = |hashes: &[u64], ahead: &[u64]| {
         let flow = step(Chunk { start, hashes, ahead });
@@ -51,32 +52,40 @@ pub(crate) fn try_for_chunks<K: Key>(
     };
     // The two buffers take turns to hold the hashes that are ahead.
     loop {
-        let ahead = hash_all(rest.next().unwrap_or_default(), &mut even, hasher, level);
+        let ahead = hash_first(rest.next().unwrap_or_default(), len, &mut even, hasher, level);
         if !advance(hashes, ahead) {
             return;
         }
-        hashes = hash_all(rest.next().unwrap_or_default(), &mut odd, hasher, level);
+        hashes = hash_first(rest.next().unwrap_or_default(), len, &mut odd, hasher, level);
         if !advance(ahead, hashes) {
             return;
         }
     }
 }
 
+/// Hashes the first `len` keys. The bytes of later keys are prefetched, since they may lie anywhere.
 #[inline(always)]
-fn hash_all<'a>(
+fn hash_first<'a>(
     keys: &[impl Key],
+    len: usize,
     buffer: &'a mut Buffer<u64, LONG_CHUNK>,
     hasher: Hasher,
     level: VectorLevel,
 ) -> &'a [u64] {
-    vectorised!(
-        level,
+    const AHEAD: usize = 48;
+    vectorised!(level, {
+        let now = &keys[..len.min(keys.len())];
         buffer.fill(
-            keys.len(),
+            now.len(),
             #[inline(always)]
-            |i| hasher.hash(&keys[i])
+            |i| {
+                if let Some(KeyView::Bytes(later)) = keys.get(i + AHEAD).map(Key::view) {
+                    prefetch(later.as_ptr());
+                }
+                hasher.hash(&now[i])
+            },
         )
-    )
+    })
 }
 
 /// Calls `step` on every chunk.

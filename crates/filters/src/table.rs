@@ -232,19 +232,7 @@ impl<'a> View<'a> {
     /// Starts to load the cache line that holds this byte.
     #[inline(always)]
     pub(crate) fn prefetch(self, offset: u64) {
-        let address = self.0.as_ptr().wrapping_add(offset as usize);
-        #[cfg(target_arch = "x86_64")]
-        // SAFETY: a prefetch never faults, whatever the address, and every x86-64 CPU has it.
-        unsafe {
-            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-            _mm_prefetch::<_MM_HINT_T0>(address.cast());
-        }
-        #[cfg(target_arch = "aarch64")]
-        // SAFETY: `prfm` never faults and changes no register, flag or memory.
-        unsafe {
-            std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
-        }
-        let _ = address;
+        prefetch(self.0.as_ptr().wrapping_add(offset as usize));
     }
 }
 
@@ -323,4 +311,21 @@ fn unrolled(left: &[u64], right: &[u64], mut step: impl FnMut(u64, u64)) {
     for (&left, &right) in left_rest.iter().zip(right_rest) {
         step(left, right);
     }
+}
+
+/// Starts to load the cache line at this address, on CPUs for which we know how.
+#[inline(always)]
+pub(crate) fn prefetch(address: *const u8) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch never faults, whatever the address, and every x86-64 CPU has it.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(address.cast());
+    }
+    #[cfg(target_arch = "aarch64")]
+    // SAFETY: `prfm` never faults and changes no register, flag or memory.
+    unsafe {
+        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
+    }
+    let _ = address;
 }

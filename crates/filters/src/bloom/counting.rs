@@ -146,10 +146,11 @@ impl Probes for CountingShape {
         scaling.scale(draw, self.counters) * u64::from(self.counter_bits)
     }
 
-    /// A counter can straddle two aligned words.
+    /// Aligned words never straddle a cache line, but counters of some widths straddle those words.
     #[inline(always)]
     fn split(self, bit: u64) -> (u64, u64) {
-        (bit / 8, bit % 8)
+        let shift = bit & if self.counter_bits.is_power_of_two() { 63 } else { 7 };
+        ((bit - shift) / 8, shift)
     }
 
     #[inline(always)]

@@ -33,13 +33,14 @@ impl<Rate: Fn(u64, u32, u64) -> f64> Search<Rate> {
                 while high < self.max_units && rate(high) > target {
                     high = (2 * high).min(self.max_units);
                 }
-                let lowest = with_hash_collisions(0.0, capacity);
-                let unmet = if target <= lowest {
-                    Error::TargetTooLow { target, lowest }
-                } else {
-                    too_large
+                // Is it the many keys, or the low rate, that no table serves?
+                let is_many =
+                    capacity as f64 * -target.log2() > (self.max_units * self.unit_bytes) as f64;
+                let unmet = || match is_many && target > with_hash_collisions(0.0, capacity) {
+                    true => too_large,
+                    false => Error::TargetTooLow { target, lowest: rate(high) },
                 };
-                least(1, high, |units| rate(units) <= target).ok_or(unmet)?
+                least(1, high, |units| rate(units) <= target).ok_or_else(unmet)?
             }
             Goal::BitsBudget(budget) => {
                 let needed = (8 * self.unit_bytes) as f64 / capacity as f64;

@@ -42,7 +42,7 @@ static NIBBLES: [u32; 1 << CODE_BITS] = {
 pub struct SortedBuckets {
     /// The bits of a fingerprint below its top four.
     rest_bits: u32,
-    /// Does a bucket fit one 8-byte load? Buckets start at a multiple of 4 bits.
+    /// Does a bucket fit one 8-byte load? Buckets start at a multiple of 4 bits, and those of 64 on a byte.
     one_load: bool,
 }
 
@@ -96,7 +96,7 @@ impl SortedBuckets {
     #[inline(always)]
     fn change_to(self, bits: u64, slots: [u32; 4]) -> u64 {
         let ([code, low, high], [_, low_at, high_at]) = (self.pack(slots), self.fields());
-        (bits & ((1 << self.bucket_bits()) - 1)) ^ (code | low << low_at | high << high_at)
+        (bits & (u64::MAX >> (64 - self.bucket_bits()))) ^ (code | low << low_at | high << high_at)
     }
 
     #[inline(always)]
@@ -174,7 +174,7 @@ impl Layout for SortedBuckets {
     type Undo = (u64, [u64; 2]);
 
     fn new(_: u32, fingerprint_bits: u32) -> Self {
-        Self { rest_bits: fingerprint_bits - 4, one_load: fingerprint_bits <= 16 }
+        Self { rest_bits: fingerprint_bits - 4, one_load: fingerprint_bits <= 17 }
     }
 
     #[inline(always)]

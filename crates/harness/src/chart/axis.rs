@@ -160,6 +160,11 @@ impl Axis {
         if let Spacing::Steps(values) = &self.spacing { Some(values.len()) } else { None }
     }
 
+    /// The number of steps, if they are words, of which a reader can guess none that is left out.
+    pub fn word_count(&self) -> Option<usize> {
+        self.step_count().filter(|_| matches!(&self.spacing, Spacing::Steps(values) if values.iter().any(|value| value.word().is_some())))
+    }
+
     /// The reading in the axis's own numbers: for steps, counted from 0.
     pub fn locate(&self, reading: &Reading) -> Option<Estimate> {
         match (&self.spacing, reading) {

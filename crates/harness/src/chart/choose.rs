@@ -1,9 +1,8 @@
-//! Checks the names that charts use, and fills in the axes that an experiment leaves open.
+//! Fills in the axes that an experiment leaves open.
 
 use itertools::Itertools;
 
-use crate::experiment::{Chart, Name, Presentation, Source};
-use crate::failure::Result;
+use crate::experiment::Chart;
 use crate::parameter::{Measure, Value};
 use crate::summary::{Summary, metrics};
 
@@ -15,58 +14,6 @@ fn main_metrics(measure: Measure) -> &'static [&'static str] {
         Measure::Speed => &["lookup_throughput", "insert_throughput", "remove_throughput"],
         Measure::Churn => &["insert_failure_rate", "fp_rate", "swaps_per_insert"],
     }
-}
-
-/// Makes sure that every name in the charts and references is a column or a metric.
-pub fn check_names(
-    presentation: &Presentation,
-    source: &Source,
-    parameters: &[String],
-    built: &[String],
-) -> Result<()> {
-    let parameters = parameters.iter().map(String::as_str).collect_vec();
-    let columns = parameters.iter().copied().chain(built.iter().map(String::as_str)).collect_vec();
-    let metrics = metrics::ALL.iter().map(|metric| metric.name).collect_vec();
-    let axes = [&columns[..], &metrics].concat();
-    let check = |name: &Name, known: &[&str], kind: &str| match known.contains(&name.text.as_str())
-    {
-        true => Ok(()),
-        false => Err(source
-            .error(&name.span, format!("`{}` is not a {kind}", name.text))
-            .suggest(&name.text, known.iter().copied())),
-    };
-    for chart in &presentation.charts {
-        chart
-            .x
-            .iter()
-            .chain(&chart.y)
-            .try_for_each(|name| check(name, &axes, "parameter or a metric"))?;
-        let conditions = chart.selection.0.iter().map(|(name, _)| name);
-        chart
-            .series
-            .iter()
-            .chain(&chart.panels)
-            .chain(conditions)
-            .try_for_each(|name| check(name, &parameters, "parameter"))?;
-        let is = |axis: &Option<Name>, name| axis.as_ref().is_some_and(|axis| axis.text == name);
-        if is(&chart.x, "swaps")
-            || (is(&chart.y, "swaps") && chart.x.is_some() && !is(&chart.x, "load_factor"))
-        {
-            let failure = source.error(&chart.span, "`swaps` is drawn as y, against load_factor");
-            return Err(failure.help(
-                "on other axes, use swaps_per_insert, swaps_median, swaps_p99 or swaps_worst",
-            ));
-        }
-    }
-    for reference in &presentation.references {
-        check(&reference.metric, &metrics, "metric")?;
-        reference
-            .selection
-            .0
-            .iter()
-            .try_for_each(|(name, _)| check(name, &parameters, "parameter"))?;
-    }
-    Ok(())
 }
 
 /// The charts to draw, each with both of its axes.

@@ -1,11 +1,13 @@
 //! Charts: a `[[chart]]` and a summary give a [`Figure`], and a figure gives SVG.
 
-mod arrange;
+mod arrangement;
 mod axis;
 mod canvas;
 mod choose;
+mod compose;
 mod crossings;
 mod figure;
+mod names;
 mod observe;
 mod page;
 mod plot;
@@ -13,8 +15,8 @@ mod style;
 
 use std::collections::HashSet;
 
-pub use choose::check_names;
 use figure::Figure;
+pub use names::check_names;
 
 use crate::failure::{Failure, Result};
 use crate::summary::Summary;
@@ -30,11 +32,11 @@ pub struct Drawing {
 /// parameters. Returns them with a warning for each chart that is empty or cut short.
 pub fn draw_all(summary: &Summary<'_>) -> Result<(Vec<Drawing>, Vec<String>)> {
     let run = summary.run;
-    let first = &run.configurations[0];
-    check_names(&run.presentation, &run.source, first.settings.names(), first.built.names())?;
+    let settings: Vec<_> = run.configurations.iter().map(|each| &each.settings).collect();
+    check_names(&run.presentation, &run.source, &settings, run.configurations[0].built.names())?;
     let (mut drawings, mut warnings, mut names) = (Vec::new(), Vec::new(), HashSet::new());
     for chart in choose::charts(summary) {
-        let Some(figure) = arrange::figure(&chart, summary, &mut warnings) else { continue };
+        let Some(figure) = compose::figure(&chart, summary, &mut warnings) else { continue };
         let candidates = (1..)
             .map(|n| if n == 1 { figure.name.clone() } else { format!("{}-{n}", figure.name) });
         let name =

@@ -50,8 +50,11 @@ fn signs(figure: &Figure) -> Vec<(Sign, &str)> {
             figure.panels.iter().any(|panel| !panel.crossings.is_empty()),
         ),
     ];
-    let series =
-        figure.series.iter().map(|series| (Sign::Series(series.style), series.label.as_str()));
+    let series = figure
+        .series
+        .iter()
+        .filter(|series| !series.label.is_empty())
+        .map(|series| (Sign::Series(series.style), series.label.as_str()));
     series
         .chain(
             conventions
@@ -116,7 +119,14 @@ pub fn draw(figure: &Figure, name: &str) -> Result<String, impl std::error::Erro
         + y_ticks.iter().map(|(_, label)| text_width(label, SMALL)).fold(0.0, f64::max).min(200.0);
     let (gap, top) = (26.0, cursor.1 + 20.0);
     let plot_width = (width - left - MARGIN - 8.0 + gap) / columns as f64 - gap;
-    let x_ticks = figure.x.ticks(|label| (text_width(label, SMALL) + 8.0) / plot_width);
+    // Names that do not fit side by side take turns on several lines.
+    let x_ticks = |lines: usize| {
+        figure.x.ticks(|label| (text_width(label, SMALL) + 8.0) / plot_width / lines as f64)
+    };
+    let tick_lines = (1..=4)
+        .find(|&lines| figure.x.word_count().is_none_or(|words| x_ticks(lines).len() == words))
+        .unwrap_or(4);
+    let (x_ticks, foot_height) = (x_ticks(tick_lines), 15.0 + 15.0 * tick_lines as f64);
     let headings: Vec<_> =
         figure.panels.iter().map(|panel| wrap(&panel.title, SMALL * 1.08, plot_width)).collect();
     let heading_lines = headings
@@ -126,7 +136,7 @@ pub fn draw(figure: &Figure, name: &str) -> Result<String, impl std::error::Erro
         .then(|| headings.iter().map(Vec::len).max());
     let heading_height =
         heading_lines.flatten().map_or(0.0, |lines| lines as f64 * SMALL * LINE_SPACING + 6.0);
-    let row_height = heading_height + plot_height + 30.0;
+    let row_height = heading_height + plot_height + foot_height;
     let bottom = top + count.div_ceil(columns) as f64 * row_height;
     let height = bottom + 30.0 + caption.len() as f64 * SMALL * LINE_SPACING + MARGIN / 2.0;
 
@@ -179,14 +189,14 @@ pub fn draw(figure: &Figure, name: &str) -> Result<String, impl std::error::Erro
                     )?;
                 }
             }
-            for (at, label) in &x_ticks {
+            for ((at, label), line) in x_ticks.iter().zip((0..tick_lines).cycle()) {
                 let foot = plot.place(*at, 0.0);
                 if figure.kind != Kind::Bar {
                     canvas.line(&[foot, plot.place(*at, 1.0)], FAINT, 1.0)?;
                 }
                 canvas.text(
                     label,
-                    (foot.0, foot.1 + 13.0),
+                    (foot.0, foot.1 + 13.0 + 15.0 * line as f64),
                     SMALL,
                     Lettering::Plain(HPos::Center),
                     INK,

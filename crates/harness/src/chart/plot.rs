@@ -137,7 +137,7 @@ impl Plot<'_, '_> {
         self.canvas.line(&[self.place(0.0, up), self.place(1.0, up)], style.colour, 1.8)?;
         match y.is_bound(&point.y) {
             true => self.canvas.bound(self.place(0.985, up), (0.0, 1.0), style.colour),
-            false => self.canvas.marker(self.place(0.985, up), style),
+            false => Ok(()),
         }
     }
 
@@ -149,11 +149,12 @@ impl Plot<'_, '_> {
             let (low, high) = span(y, &point.y).unwrap_or((up, up));
             Some([low, up, high].map(|up| self.place(across, up)))
         };
+        let shade = if self.figure.series.len() > 8 { 0.07 } else { 0.18 };
         let all = line.points.iter().map(places).collect_vec();
         for run in all.split(Option::is_none).filter(|run| run.len() > 1) {
             let edge = |which: usize| run.iter().flatten().map(move |places| places[which]);
             self.canvas
-                .area(&edge(0).chain(edge(2).rev()).collect_vec(), style.colour.mix(0.18))?;
+                .area(&edge(0).chain(edge(2).rev()).collect_vec(), style.colour.mix(shade))?;
             self.canvas.line(&edge(1).collect_vec(), style.colour, 1.8)?;
         }
         let model = line

@@ -70,14 +70,18 @@ pub fn run(
     chart::check_names(
         &experiment.presentation,
         &experiment.source,
-        grid.points[0].settings.names(),
+        &grid.points.iter().map(|point| &point.settings).collect_vec(),
         &built,
     )?;
     let manifest = manifest(experiment, &grid, registry);
     let folder = Folder::at(
         options.out.clone().unwrap_or_else(|| Path::new("runs").join(name(&manifest.grid))),
     );
-    folder.prepare(&experiment.source, &manifest, options.fresh)?;
+    let _lock = folder.claim(&experiment.source, &manifest, options.fresh)?;
+    manifest
+        .key_files
+        .iter()
+        .for_each(|file| say(format!("{}: {} distinct keys", file.name, file.distinct_keys)));
     manifest.skipped.iter().for_each(|skipped| say(format!("warning: skipped {skipped}")));
 
     let cores = crate::machine::cores();
@@ -101,7 +105,7 @@ pub fn run(
             swaps: measured.swaps,
         }
     });
-    folder.save(&experiment.text_in(folder.path()), &manifest, &configurations.collect_vec())?;
+    folder.save(&experiment.text_in(folder.path()), manifest, &configurations.collect_vec())?;
     super::report(&folder, options.format)
 }
 

@@ -81,12 +81,14 @@ impl Source {
         Document::parse(self.text.as_str()).map_err(|error| {
             let span = error.span().unwrap_or_default();
             let failure = self.error(&span, error.message());
-            // Such as `capacity = 1M`.
-            let rest_of_line = self.text.get(..span.start).and_then(|before| before.lines().last());
-            match rest_of_line.is_some_and(|line| line.contains('=') && !line.contains('"')) {
-                true => failure
-                    .help("words, ranges and numbers such as \"1M\" or \"0.1%\" go in quotes"),
-                false => failure,
+            let line = self.text.get(..span.start).and_then(|before| before.rsplit('\n').next()).unwrap_or_default();
+            match line.split_once('=') {
+                Some((_, value)) if value.contains('\\') => failure.help("a path with backslashes goes in 'single quotes'"),
+                // Such as `capacity = 1M`.
+                Some((_, value)) if !value.contains('"') => {
+                    failure.help("words, ranges and numbers such as \"1M\" or \"0.1%\" go in quotes, which must be straight")
+                }
+                _ => failure,
             }
         })
     }

@@ -137,6 +137,10 @@ fn values(
     let values: Vec<Value> = match &parameter.domain {
         Domain::Text => vec![text.as_str().into()],
         Domain::Words(_) => vec![text.trim().to_lowercase().replace('_', "-").as_str().into()],
+        Domain::Counts(_) | Domain::Numbers(..) if text.contains(',') => {
+            let failure = source.error(span, format!("{} has a comma in `{text}`", parameter.name));
+            return Err(failure.help("write several values as a list, such as [2, 4], and one with no comma, such as 1000 or 0.5"));
+        }
         Domain::Counts(_) if text.starts_with('0') && text.len() == 3 => {
             let failure = source.error(span, format!("{} has the value `{text}`", parameter.name));
             return Err(failure

@@ -19,6 +19,8 @@ pub struct Manifest {
     pub machine: Machine,
     /// A digest of the configurations, the keys, the seed and the number of trials.
     pub grid: String,
+    /// A digest of `experiment.toml` as the run saved it.
+    pub(super) experiment: String,
     pub key_files: Vec<KeyFileRecord>,
     /// Every filter that the program offered. A filter's position here picks its colour.
     pub filters: Vec<String>,
@@ -68,6 +70,7 @@ impl Manifest {
             format: FORMAT,
             build,
             machine: Machine::this(),
+            experiment: String::new(),
             grid,
             key_files,
             filters,

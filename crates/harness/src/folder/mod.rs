@@ -44,41 +44,57 @@ impl Folder {
     }
 
     /// Makes sure, before any trial runs, that the results can be written and will replace nothing
-    /// but a run of the same experiment, unless `fresh` allows it.
-    pub fn prepare(&self, experiment: &Source, manifest: &Manifest, fresh: bool) -> Result<()> {
+    /// but an unedited run of the same experiment, unless `fresh` allows it. No other run can take
+    /// the folder while the lock that this returns is held.
+    pub fn claim(
+        &self,
+        experiment: &Source,
+        manifest: &Manifest,
+        fresh: bool,
+    ) -> Result<Option<fs::File>> {
         let cannot_use = |error| {
             Failure::input(format!("cannot write to the folder {}: {error}", self.0.display()))
         };
         fs::create_dir_all(&self.0).map_err(cannot_use)?;
         tempfile::tempfile_in(&self.0).map_err(cannot_use)?;
-        let is_same_run =
-            Manifest::read(&self.0.join(MANIFEST)).is_ok_and(|old| old.grid == manifest.grid);
-        // The experiment that is being run may itself lie in the folder.
-        let is_input =
-            |path: &Path| Source::read(path).is_ok_and(|old| old.text() == experiment.text());
-        let files = [TRIALS, MANIFEST, SUMMARY, SWAPS, SWAPS_BY_LOAD, REPORT, EXPERIMENT]
-            .map(|name| self.0.join(name));
-        match files
-            .iter()
-            .find(|path| path.exists() && !(path.ends_with(EXPERIMENT) && is_input(path)))
-        {
-            Some(file) if !is_same_run && !fresh => {
-                let failure = Failure::input(format!(
-                    "{} exists, and is not from this experiment",
-                    file.display()
-                ));
+        // Not every system can open or lock a folder.
+        let lock = fs::File::open(&self.0).ok();
+        if let Some(Err(fs::TryLockError::WouldBlock)) = lock.as_ref().map(fs::File::try_lock) {
+            let failure = Failure::input(format!("another run is using {}", self.0.display()));
+            return Err(failure.help("wait for it, or choose another folder with --out"));
+        }
+        let old =
+            Manifest::read(&self.0.join(MANIFEST)).ok().filter(|old| old.grid == manifest.grid);
+        let may_go = |name: &str| match name {
+            // The experiment that is being run may itself lie in the folder.
+            EXPERIMENT => Source::read(&self.0.join(name)).is_ok_and(|saved| {
+                saved.text() == experiment.text()
+                    || old.as_ref().is_some_and(|old| old.experiment == digest(saved.text()))
+            }),
+            _ => old.is_some(),
+        };
+        let files = [TRIALS, MANIFEST, SUMMARY, SWAPS, SWAPS_BY_LOAD, REPORT, EXPERIMENT];
+        match files.into_iter().find(|name| !fresh && self.0.join(name).exists() && !may_go(name)) {
+            Some(name) => {
+                let why = if old.is_some() {
+                    "was edited after its run"
+                } else {
+                    "exists, and is not from this experiment"
+                };
+                let failure = Failure::input(format!("{} {why}", self.0.join(name).display()));
                 Err(failure.help("choose another folder with --out, or replace the run that is there with --fresh"))
             }
-            _ => Ok(()),
+            None => Ok(lock),
         }
     }
 
     pub fn save(
         &self,
         experiment: &str,
-        manifest: &Manifest,
+        mut manifest: Manifest,
         configurations: &[Configuration],
     ) -> Result<()> {
+        manifest.experiment = digest(experiment);
         let has_swaps = configurations.iter().any(|configuration| !configuration.swaps.is_empty());
         // All are written before any replaces its old self, so a full disk mixes no two runs.
         let staged = [
@@ -153,6 +169,10 @@ impl Folder {
             _ => Ok(()),
         }
     }
+}
+
+fn digest(text: &str) -> String {
+    format!("{:016x}", xxhash_rust::xxh3::xxh3_64(text.as_bytes()))
 }
 
 /// A file that is written, and not yet in its place.

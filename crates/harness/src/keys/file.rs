@@ -43,7 +43,7 @@ impl KeyFile {
     pub(super) fn parse(text: Vec<u8>, column: Option<&str>) -> Result<Self, String> {
         if text.iter().take(4096).any(|&byte| byte == 0) {
             return Err(
-                "it holds zero bytes, so it is not text; save it as UTF-8, uncompressed".into()
+                "it has NUL characters, so it is not text; save it as UTF-8, uncompressed".into()
             );
         }
         let mut file = Self { text: Vec::new(), bounds: vec![0] };

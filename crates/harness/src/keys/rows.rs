@@ -5,6 +5,7 @@ use itertools::Itertools;
 
 /// Where several fit, the first wins: fields hold commas far more often than the others.
 const SEPARATORS: [u8; 4] = [b'\t', b';', b'|', b','];
+const UNIT_SEPARATOR: u8 = 0x1f;
 /// How many rows of titles and notes may stand above the header.
 const HEAD_ROWS: usize = 50;
 /// A last row that we add. The CSV reader reports no unclosed quote, but one swallows this.
@@ -37,20 +38,51 @@ pub fn for_each_key(
                 Err(format!("line {}: a quote is never closed", line(&row)))
             };
         }
-        match row.get(table.column) {
-            _ if rows_read <= table.rows_above || row.iter().all(is_blank) => {}
-            Some(key) if is_blank(key) => {}
-            Some(key) => take(key),
-            None => {
-                let (fields, wanted) = (row.len(), table.column + 1);
-                return Err(format!(
-                    "line {}: the row ends after field {fields}, and the key is field {wanted}",
-                    line(&row)
-                ));
-            }
+        if rows_read <= table.rows_above || row.iter().all(is_blank) {
+            continue;
         }
+        let start = row.position().map_or(0, |position| position.byte());
+        let fault = match row.get(table.column) {
+            _ if has_stray_quote(
+                &row,
+                &text[start as usize..reader.position().byte() as usize],
+                table.separator,
+            ) =>
+            {
+                "a quote is not closed at the end of its field, and swallows the next rows".into()
+            }
+            _ if !row.iter().skip(table.width).all(is_blank) => {
+                format!(
+                    "the row has {} fields, and the table {}; a field that holds the separator needs quotes",
+                    row.len(),
+                    table.width
+                )
+            }
+            None => format!(
+                "the row ends after field {}, and the key is field {}",
+                row.len(),
+                table.column + 1
+            ),
+            Some(key) => {
+                if !is_blank(key) {
+                    take(key);
+                }
+                continue;
+            }
+        };
+        return Err(format!("line {}: {fault}", line(&row)));
     }
     Ok(())
+}
+
+/// Does the row span lines only because one stray quote was closed by another? Text then follows
+/// the closing quote.
+fn has_stray_quote(row: &ByteRecord, written: &[u8], separator: u8) -> bool {
+    let breaks = |text: &[u8]| text.iter().any(|byte| b"\r\n".contains(byte));
+    let after_quoted = || written.split(|&byte| byte == b'"').skip(2).step_by(2);
+    breaks(row.as_slice())
+        && after_quoted()
+            .any(|rest| rest.first().is_some_and(|next| ![separator, b'\r', b'\n'].contains(next)))
 }
 
 fn is_blank(text: &[u8]) -> bool {
@@ -76,6 +108,8 @@ struct Table {
     /// The rows before the first key: any title, and the header.
     rows_above: usize,
     column: usize,
+    /// The most fields that a row may have.
+    width: usize,
 }
 
 impl Table {
@@ -97,7 +131,7 @@ impl Table {
         if let Ok(number) = wanted.parse::<usize>() {
             let rows_above = rows.iter().position(|row| row.len() == width).unwrap_or(0);
             let column = number.checked_sub(1).ok_or("columns are counted from 1")?;
-            return Ok(Self { separator, rows_above, column });
+            return Ok(Self { separator, rows_above, column, width: usize::MAX });
         }
         for &&(separator, ref rows, _, width) in &likeliest {
             let named = |row: &ByteRecord| {
@@ -108,7 +142,16 @@ impl Table {
                 rows.iter().take(HEAD_ROWS).enumerate().filter(|(_, row)| !named(row).is_empty());
             if let Some((above, header)) = headers.min_by_key(|(_, row)| row.len() < width) {
                 return match named(header)[..] {
-                    [column] => Ok(Self { separator, rows_above: above + 1, column }),
+                    // With one column nothing separates fields, whatever commas the keys hold.
+                    [column] if header.len() == 1 => Ok(Self {
+                        separator: UNIT_SEPARATOR,
+                        rows_above: above + 1,
+                        column,
+                        width: 1,
+                    }),
+                    [column] => {
+                        Ok(Self { separator, rows_above: above + 1, column, width: header.len() })
+                    }
                     _ => {
                         Err(format!("several columns are named `{column}`; give the number of one"))
                     }
@@ -149,6 +192,7 @@ mod tests {
             "n;id\r\n1,5;a\r\n2,5;b,c",
             "n\t ID \r1\ta\r\r2\tb,c\r",
             "id\n\nExport, March\nn,id\n1,a\n,\n3,\n2,\"b,c\"\n\n",
+            "id\na\nb,c\n",
             "sep=;\nnote;id\n\"two\nlines\";a\n;b,c\n",
         ] {
             assert_eq!(keys(text, Some("id")).as_deref(), Ok("a+b,c"), "{text:?}");
@@ -164,6 +208,13 @@ mod tests {
     #[test]
     fn faults_name_their_line() {
         let fault = |text| keys(text, Some("id")).unwrap_err();
+        assert!(
+            fault("n,id\n1,\"a\n2,b\n3,\"c\n4,d\n").starts_with("line 2: a quote is not closed")
+        );
+        assert!(
+            fault("n,id\n1,a,\nSmith, J,b\n")
+                .starts_with("line 3: the row has 3 fields, and the table 2")
+        );
         assert_eq!(fault("n,id\r\n1,a\r\n2,\"b\r\n3,c\r\n"), "line 3: a quote is never closed");
         assert_eq!(
             fault("n,id\n1,a\n\n2\n"),

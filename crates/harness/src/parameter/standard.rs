@@ -67,7 +67,7 @@ pub fn workload() -> Vec<Parameter> {
     use Measure::{Accuracy, Churn, Fill, Speed};
     let shares = Domain::Numbers((Included(0.0), Included(1.0)), Unit::Share);
     vec![
-        Parameter::share("occupancy", "keys offered, as a share of capacity", 1000.0)
+        Parameter::share("occupancy", "keys offered, as a share of capacity", 20.0)
             .default(1)
             .only_for(&[Accuracy, Speed, Churn]),
         Parameter::word("keys", "kind of generated keys", &["u64", "sequential", "id", "url"]),

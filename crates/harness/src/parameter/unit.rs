@@ -47,10 +47,10 @@ impl Unit {
             _ if number != 0.0 && number.abs() < 1e-6 => format!("{:e}", rounded(number, 6)),
             Self::Share => format!("{}%", rounded(100.0 * number, 5)),
             Self::Count
-                if number >= 1000.0 && rounded(number, 4) == number && number % 100.0 == 0.0 =>
+                if number >= 1000.0 && rounded(number, 5) == number && number % 100.0 == 0.0 =>
             {
                 let (scale, suffix) = si_prefix(number);
-                format!("{}{suffix}", rounded(number / scale, 4))
+                format!("{}{suffix}", rounded(number / scale, 5))
             }
             Self::Count if number > 9999.0 && number.log2().fract() == 0.0 => {
                 format!("2^{}", number.log2())

@@ -121,7 +121,7 @@ pub fn findings(summary: &Summary<'_>) -> Vec<Finding> {
             Note::NoHits,
             false,
             "Rates with no false positive, shown as upper bounds",
-            "Raise `probes` to measure them.",
+            "Raise `probes` to measure them. A key file can supply only the keys that are not members.",
         ),
         (
             Note::OneBuild,

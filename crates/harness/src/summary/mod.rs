@@ -13,6 +13,7 @@ pub use metrics::Metric;
 use rayon::prelude::*;
 
 use crate::folder::{Configuration, Run};
+use crate::parameter::{Measure, Unit};
 
 /// The chance that a run of sound filters has any verdict against it.
 const SIGNIFICANCE: f64 = 0.01;
@@ -80,7 +81,9 @@ impl<'a> Row<'a> {
         });
         let estimate = Estimate {
             value: sample.value(),
-            interval: sample.interval(0.05),
+            interval: sample.interval(0.05).map(|(low, high)| {
+                (low, if metric.unit == Unit::Share { high.min(1.0) } else { high })
+            }),
             predicted: metric.predicted(configuration),
             reference: reference.map(|reference| reference.value),
         };
@@ -99,8 +102,11 @@ impl<'a> Row<'a> {
         })
     }
 
+    /// A target holds at the capacity, which `fill` goes past.
     fn target(&self) -> Option<f64> {
-        self.configuration.settings.number("fp_target").filter(|_| self.metric.name == "fp_rate")
+        let applies =
+            self.metric.name == "fp_rate" && self.configuration.measure() != Measure::Fill;
+        self.configuration.settings.number("fp_target").filter(|_| applies)
     }
 
     fn tests(&self) -> usize {
@@ -127,11 +133,26 @@ impl<'a> Row<'a> {
             }
             _ => true,
         };
-        if speaks_for_all {
-            self.agrees_with_model =
-                self.estimate.predicted.map(|rate| overlaps(rate, 1e-8 * rate));
-        }
-        self.meets_target =
-            self.target().map(|target| low <= target).filter(|&meets| meets || speaks_for_all);
+        let trials = || self.configuration.trials.iter().map(|(_, trial)| trial);
+        // Where a rate would give fewer than 3 hits, seeing none confirms nothing.
+        let probes: f64 =
+            trials().filter_map(|trial| trial.probed).map(|probed| probed as f64).sum();
+        let verdict = |rate: f64, holds: bool| {
+            (if holds { rate * probes >= 3.0 } else { speaks_for_all }).then_some(holds)
+        };
+        // A filter that rejects keys turns away more of those that resemble a member. At the most,
+        // no two members are then alike, and the rate is -ln(1 - predicted).
+        let has_rejected = self.configuration.measure() != Measure::Fill
+            && trials().any(|trial| trial.failures > Some(0));
+        let agrees = |rate: f64| {
+            overlaps(rate, 1e-8 * rate)
+                || (has_rejected && (rate..=-(-rate).ln_1p()).contains(&low))
+        };
+        self.agrees_with_model = self
+            .estimate
+            .predicted
+            .filter(|_| speaks_for_all)
+            .and_then(|rate| verdict(rate, agrees(rate)));
+        self.meets_target = self.target().and_then(|target| verdict(target, low <= target));
     }
 }

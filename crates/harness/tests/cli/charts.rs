@@ -151,3 +151,16 @@ fn editing_a_runs_charts_redraws_without_measuring() {
     assert_shows(&desk, "bits_set-by-capacity", &["Mine"]);
     assert_eq!(desk.read("out/trials.csv"), trials);
 }
+
+#[test]
+fn every_filter_is_named_and_its_defaults_split_nothing() {
+    let (desk, filters) = (
+        Desk::new(),
+        ["bloom", "split-block", "blocked", "counting", "cuckoo", "semi-sorted", "windowed"],
+    );
+    desk.sweep(&format!("--filter {} --capacity 500,1k --fp-target 3%,1% --x filter --y bits_per_key --panels capacity --trials 2", filters.join(",")));
+    assert_shows(&desk, "bits_per_key-by-filter", &filters);
+    let texts = texts(&desk, "bits_per_key-by-filter");
+    assert_eq!(texts.iter().filter(|text| text.starts_with("fp_target")).count(), 2);
+    assert!(texts.join(" ").contains("bucket_size 2 (windowed)"));
+}

@@ -87,6 +87,21 @@ fn other_results_and_users_files_are_not_overwritten() {
     desk.run("sweep --filter bloom --capacity 1k,2k --out out");
     desk.write("out/charts/kept.svg", desk.read("out/charts/fp_rate-by-capacity.svg"));
     desk.refuses("sweep --filter bloom --capacity 1k --out out", &["trials.csv exists"]);
+    desk.run("sweep --filter bloom --capacity 1k,2k --out out");
+    desk.write("out/experiment.toml", desk.read("out/experiment.toml") + "# mine");
+    desk.refuses(
+        "sweep --filter bloom --capacity 1k,2k --out out",
+        &["experiment.toml was edited"],
+    );
+    if cfg!(unix) {
+        let other_run = fs::File::open(desk.path("out")).unwrap();
+        other_run.lock().unwrap();
+        desk.refuses(
+            "sweep --filter bloom --capacity 1k --out out --fresh",
+            &["another run is using"],
+        );
+        other_run.unlock().unwrap();
+    }
     desk.run("sweep --filter bloom --capacity 1k --out out --fresh");
     assert!(
         desk.path("out/charts/kept.svg").exists()

@@ -125,3 +125,26 @@ fn published_values_stand_beside_ours_and_allow_for_their_rounding() {
     assert_eq!(judged, [("0.015", "false"), ("9.6", "true"), ("0.01", "true"), ("10.6", "false")]);
     assert!(desk.read("out/charts/fp_rate-by-filter.svg").contains("Published values: A paper"));
 }
+
+#[test]
+fn verdicts_claim_no_more_than_the_counts_and_the_model_allow() {
+    let desk = Desk::new();
+    let verdicts = |flags| {
+        let row = only(&desk.sweep(flags), "metric=fp_rate");
+        ["agrees_with_model", "meets_target"].map(|name| row.text(name).to_owned())
+    };
+    assert_eq!(verdicts("--filter bloom --capacity 1k --fp-target 1e-7 --probes 1k"), ["", ""]);
+    assert_eq!(
+        verdicts("--filter cuckoo --measure fill --capacity 100 --fp-target 0.62%"),
+        ["true", ""]
+    );
+    assert_eq!(
+        verdicts(
+            "--filter cuckoo --capacity 10k --fingerprint-bits 4 --occupancy 3 --max-swaps 20 --probes 100k"
+        ),
+        ["true", ""]
+    );
+    let rows =
+        desk.sweep("--filter cuckoo --measure fill --slots 32 --fingerprint-bits 8 --trials 3");
+    assert!(only(&rows, "metric=load_factor").number("high") <= 1.0);
+}

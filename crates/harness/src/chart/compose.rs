@@ -1,169 +1,20 @@
-//! Sorts a chart's observations into panels and series. No parameter that varies is averaged over:
-//! one that the chart does not place becomes a series, or a panel if there are too many series.
+//! Composes the figure for a chart: its axes, and its points in their series and panels.
 
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
+use super::arrangement::{Arrangement, Key, kind_of};
 use super::axis::Axis;
 use super::figure::{Figure, Line, Panel, Point, Quantity, Series};
 use super::observe::{Observation, Reading, observe};
 use super::{crossings, style};
-use crate::experiment::{Chart, Kind, Name};
-use crate::folder::Manifest;
+use crate::experiment::{Chart, Kind};
 use crate::parameter::Value;
 use crate::summary::Summary;
 
 const MAX_PANELS: usize = 24;
 const MAX_SERIES: usize = 40;
-/// Parameters that are left to us go to the series while there are no more than this.
-const COMFORTABLE_SERIES: usize = 8;
-
-/// The values of some parameters.
-type Key<'a> = Vec<Option<&'a Value>>;
-
-struct Arrangement<'a> {
-    observations: Vec<Observation<'a>>,
-    /// For each filter and measure whose x is not requested, the parameter that its points follow.
-    along: BTreeMap<(&'a str, &'a str), &'a str>,
-    x: &'a str,
-    series: Vec<&'a str>,
-    panels: Vec<&'a str>,
-    manifest: &'a Manifest,
-}
-
-fn kind_of<'a>(observation: &Observation<'a>) -> (&'a str, &'a str) {
-    let settings = &observation.configuration.settings;
-    (settings.word("filter"), settings.word("measure"))
-}
-
-impl<'a> Arrangement<'a> {
-    fn new(
-        chart: &'a Chart,
-        x: &'a str,
-        observations: Vec<Observation<'a>>,
-        manifest: &'a Manifest,
-    ) -> Self {
-        let texts = |names: &'a [Name]| names.iter().map(|name| name.text.as_str()).collect_vec();
-        let (series, panels) = (texts(&chart.series), texts(&chart.panels));
-        let names = observations[0].configuration.settings.names().iter().map(String::as_str);
-        let open =
-            names.filter(|name| !series.contains(name) && !panels.contains(name)).collect_vec();
-        let mut along = BTreeMap::new();
-        let measured = observations
-            .iter()
-            .filter(|each| !each.x_is_requested && !matches!(each.x, Reading::Any));
-        for (kind, group) in measured.into_group_map_by(|each| kind_of(each)) {
-            let values = |name: &&&str| {
-                let numbers =
-                    group.iter().filter_map(|each| each.configuration.settings.number(name));
-                numbers.map(f64::to_bits).unique().count()
-            };
-            along.extend(
-                open.iter()
-                    .rev()
-                    .max_by_key(values)
-                    .filter(|name| values(name) > 1)
-                    .map(|&name| (kind, name)),
-            );
-        }
-        let mut arrangement = Self { observations, along, x, series, panels, manifest };
-        for name in open.into_iter().sorted_by_key(|&name| name == "probes") {
-            // The number of probes changes only the intervals, so it labels nothing that it need not.
-            if if name == "probes" {
-                arrangement.splits_a_line(name)
-            } else {
-                arrangement.varies(name)
-            } {
-                arrangement.series.push(name);
-                if name != "filter"
-                    && arrangement.keys(&arrangement.series).len() > COMFORTABLE_SERIES
-                {
-                    arrangement.panels.extend(arrangement.series.pop());
-                }
-            }
-        }
-        arrangement.series.sort_by_key(|&name| name != "filter");
-        arrangement
-    }
-
-    /// The parameter's value, unless the observation's place along its line already shows it.
-    fn value(&self, observation: &Observation<'a>, name: &str) -> Option<&'a Value> {
-        let is_shown = match observation.x_is_requested {
-            true => name == self.x && !self.series.contains(&name) && !self.panels.contains(&name),
-            false => self.along.get(&kind_of(observation)) == Some(&name),
-        };
-        observation.configuration.settings.get(name).filter(|_| !is_shown)
-    }
-
-    fn key(&self, observation: &Observation<'a>, names: &[&str]) -> Key<'a> {
-        names.iter().map(|name| self.value(observation, name)).collect()
-    }
-
-    fn keys(&self, names: &[&str]) -> Vec<Key<'a>> {
-        self.observations.iter().map(|each| self.key(each, names)).sorted().dedup().collect()
-    }
-
-    /// Has the parameter several values, or a value for only some points of one filter and measure?
-    fn varies(&self, name: &str) -> bool {
-        let cases = self
-            .observations
-            .iter()
-            .map(|each| (kind_of(each), self.value(each, name)))
-            .sorted()
-            .dedup()
-            .collect_vec();
-        !cases.iter().filter_map(|(_, value)| *value).all_equal()
-            || cases.iter().tuple_windows().any(|(a, b)| a.0 == b.0)
-    }
-
-    fn splits_a_line(&self, name: &'a str) -> bool {
-        let placed = [&self.series[..], &self.panels].concat();
-        self.keys(&[&placed[..], &[name]].concat()).len() > self.keys(&placed).len()
-    }
-
-    fn describe(&self, names: &[&str], key: &Key<'_>) -> Vec<String> {
-        let describe = |(&name, value): (&&str, &Option<&Value>)| {
-            let value = self.manifest.unit(name).value((*value)?);
-            Some(if ["filter", "measure", "eviction"].contains(&name) {
-                value
-            } else {
-                format!("{name} {value}")
-            })
-        };
-        names.iter().zip(key).filter_map(describe).collect()
-    }
-
-    /// The parameters that are the same wherever they apply, and the number of trials.
-    fn caption(&self) -> String {
-        let names = self.observations[0].configuration.settings.names().iter().map(String::as_str);
-        let names = names
-            .filter(|name| !self.series.contains(name) && !self.panels.contains(name))
-            .collect_vec();
-        let only_value = |name: &&str| {
-            self.observations
-                .iter()
-                .filter_map(|each| self.value(each, name))
-                .all_equal_value()
-                .ok()
-        };
-        let fixed = self.describe(&names, &names.iter().map(only_value).collect());
-        let trials =
-            match self.observations.iter().map(|each| each.configuration.trials.len()).max() {
-                Some(1) => "One trial a point, so an interval holds for that build only".into(),
-                trials => format!("{} trials a point", trials.unwrap_or(0)),
-            };
-        let sources =
-            self.observations.iter().filter_map(|each| each.reference_source).unique().join("; ");
-        let sources =
-            if sources.is_empty() { sources } else { format!(" Published values: {sources}.") };
-        format!(
-            "{}{}{trials}.{sources}",
-            fixed.join(", "),
-            if fixed.is_empty() { "" } else { ". " }
-        )
-    }
-}
 
 /// The figure for a chart whose `x` and `y` are set, unless it has nothing to show.
 pub fn figure(chart: &Chart, summary: &Summary<'_>, warnings: &mut Vec<String>) -> Option<Figure> {
@@ -219,11 +70,12 @@ pub fn figure(chart: &Chart, summary: &Summary<'_>, warnings: &mut Vec<String>) 
             each.statistic,
         )
     };
-    let filter_has_panels = arranged.panels.contains(&"filter");
+    // Where a filter has a place of its own, further series look the same for all filters.
+    let filter_has_a_place = arranged.panels.contains(&"filter") || x.name == "filter";
     let series_key = |each: &Observation<'_>| {
         let (rank, filter, key, statistic) = series_key(each);
         let is_shared =
-            filter_has_panels && (statistic.is_some() || key.iter().any(Option::is_some));
+            filter_has_a_place && (statistic.is_some() || key.iter().any(Option::is_some));
         if is_shared { (0, String::new(), key, statistic) } else { (rank, filter, key, statistic) }
     };
     let mut series_keys = observations.iter().map(series_key).sorted().dedup().collect_vec();
@@ -287,7 +139,11 @@ pub fn figure(chart: &Chart, summary: &Summary<'_>, warnings: &mut Vec<String>) 
             arranged.describe(&arranged.series, &key.iter().map(Option::as_ref).collect());
         parts.extend(statistic.map(|(_, name)| name.to_owned()));
         Series {
-            label: if parts.is_empty() { filter.clone() } else { parts.join(", ") },
+            label: if parts.is_empty() && x.name != "filter" {
+                filter.clone()
+            } else {
+                parts.join(", ")
+            },
             filter: filter.clone(),
             style,
         }

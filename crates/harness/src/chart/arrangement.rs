@@ -1,0 +1,170 @@
+//! Decides which parameters a chart's series and panels show. None that varies is averaged over:
+//! one that the chart does not place becomes a series, or a panel if there are too many series.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+
+use super::observe::{Observation, Reading};
+use crate::experiment::{Chart, Name};
+use crate::folder::Manifest;
+use crate::parameter::Value;
+
+/// Parameters that are left to us go to the series while there are no more than this.
+const COMFORTABLE_SERIES: usize = 8;
+
+/// The values of some parameters.
+pub type Key<'a> = Vec<Option<&'a Value>>;
+
+pub struct Arrangement<'a> {
+    pub observations: Vec<Observation<'a>>,
+    /// For each filter and measure whose x is not requested, the parameter that its points follow.
+    pub along: BTreeMap<(&'a str, &'a str), &'a str>,
+    x: &'a str,
+    pub series: Vec<&'a str>,
+    pub panels: Vec<&'a str>,
+    manifest: &'a Manifest,
+}
+
+pub fn kind_of<'a>(observation: &Observation<'a>) -> (&'a str, &'a str) {
+    let settings = &observation.configuration.settings;
+    (settings.word("filter"), settings.word("measure"))
+}
+
+impl<'a> Arrangement<'a> {
+    pub fn new(
+        chart: &'a Chart,
+        x: &'a str,
+        observations: Vec<Observation<'a>>,
+        manifest: &'a Manifest,
+    ) -> Self {
+        let texts = |names: &'a [Name]| names.iter().map(|name| name.text.as_str()).collect_vec();
+        let (series, panels) = (texts(&chart.series), texts(&chart.panels));
+        let names = observations[0].configuration.settings.names().iter().map(String::as_str);
+        let open =
+            names.filter(|name| !series.contains(name) && !panels.contains(name)).collect_vec();
+        let mut along = BTreeMap::new();
+        let measured = observations
+            .iter()
+            .filter(|each| !each.x_is_requested && !matches!(each.x, Reading::Any));
+        for (kind, group) in measured.into_group_map_by(|each| kind_of(each)) {
+            let values = |name: &&&str| {
+                let numbers =
+                    group.iter().filter_map(|each| each.configuration.settings.number(name));
+                numbers.map(f64::to_bits).unique().count()
+            };
+            along.extend(
+                open.iter()
+                    .rev()
+                    .max_by_key(values)
+                    .filter(|name| values(name) > 1)
+                    .map(|&name| (kind, name)),
+            );
+        }
+        let mut arrangement = Self { observations, along, x, series, panels, manifest };
+        // The number of probes changes only the intervals, so it labels only what nothing else does.
+        for name in open.into_iter().sorted_by_key(|&name| name == "probes") {
+            if arrangement.varies(name) && (name != "probes" || arrangement.splits_a_line(name)) {
+                arrangement.series.push(name);
+                if name != "filter"
+                    && arrangement.keys(&arrangement.series).len() > COMFORTABLE_SERIES
+                {
+                    arrangement.panels.extend(arrangement.series.pop());
+                }
+            }
+        }
+        arrangement.series.sort_by_key(|&name| name != "filter");
+        arrangement
+    }
+
+    /// The parameter's value, unless the observation's place along its line already shows it.
+    fn value(&self, observation: &Observation<'a>, name: &str) -> Option<&'a Value> {
+        let is_shown = match observation.x_is_requested {
+            true => name == self.x && !self.series.contains(&name) && !self.panels.contains(&name),
+            false => self.along.get(&kind_of(observation)) == Some(&name),
+        };
+        observation.configuration.settings.get(name).filter(|_| !is_shown)
+    }
+
+    pub fn key(&self, observation: &Observation<'a>, names: &[&str]) -> Key<'a> {
+        names.iter().map(|name| self.value(observation, name)).collect()
+    }
+
+    pub fn keys(&self, names: &[&str]) -> Vec<Key<'a>> {
+        self.observations.iter().map(|each| self.key(each, names)).sorted().dedup().collect()
+    }
+
+    /// Does the parameter tell apart rows of one filter and measure? Each filter has its own
+    /// defaults, and those go in the caption.
+    fn varies(&self, name: &str) -> bool {
+        let group = |each: &Observation<'a>| match (name, kind_of(each)) {
+            ("filter", _) => ("", ""),
+            ("measure", (filter, _)) => (filter, ""),
+            (_, kind) => kind,
+        };
+        let cases = self.observations.iter().map(|each| (group(each), self.value(each, name)));
+        cases.sorted().dedup().tuple_windows().any(|(a, b)| a.0 == b.0)
+    }
+
+    fn splits_a_line(&self, name: &'a str) -> bool {
+        let placed = [&self.series[..], &self.panels].concat();
+        self.keys(&[&placed[..], &[name]].concat()).len() > self.keys(&placed).len()
+    }
+
+    pub fn describe(&self, names: &[&str], key: &Key<'_>) -> Vec<String> {
+        let describe = |(&name, value): (&&str, &Option<&Value>)| {
+            let value = self.manifest.unit(name).value((*value)?);
+            Some(if ["filter", "measure", "eviction"].contains(&name) {
+                value
+            } else {
+                format!("{name} {value}")
+            })
+        };
+        names.iter().zip(key).filter_map(describe).collect()
+    }
+
+    /// A parameter's values, each with the filters that have it unless that is plain.
+    fn describe_fixed(&self, name: &'a str) -> Vec<String> {
+        let cases = self
+            .observations
+            .iter()
+            .map(|each| (self.value(each, name), kind_of(each).0))
+            .sorted()
+            .dedup()
+            .collect_vec();
+        let groups = cases.chunk_by(|a, b| a.0 == b.0).collect_vec();
+        let values = groups.iter().filter(|group| group[0].0.is_some()).count();
+        let is_plain = values == 1
+            && (groups.len() == 1 || !["fp_target", "bits_budget", "capacity"].contains(&name));
+        let describe = |group: &&[(Option<&Value>, &str)]| {
+            let text = self.describe(&[name], &vec![group[0].0]).pop()?;
+            Some(if is_plain {
+                text
+            } else {
+                format!("{text} ({})", group.iter().map(|(_, filter)| filter).join(", "))
+            })
+        };
+        groups.iter().filter_map(describe).filter(|_| is_plain || name != "probes").collect()
+    }
+
+    /// The parameters that have no place of their own, and the number of trials.
+    pub fn caption(&self) -> String {
+        let names = self.observations[0].configuration.settings.names().iter().map(String::as_str);
+        let names = names.filter(|name| !self.series.contains(name) && !self.panels.contains(name));
+        let fixed = names.flat_map(|name| self.describe_fixed(name)).collect_vec();
+        let trials =
+            match self.observations.iter().map(|each| each.configuration.trials.len()).max() {
+                Some(1) => "One trial a point, so an interval holds for that build only".into(),
+                trials => format!("{} trials a point", trials.unwrap_or(0)),
+            };
+        let sources =
+            self.observations.iter().filter_map(|each| each.reference_source).unique().join("; ");
+        let sources =
+            if sources.is_empty() { sources } else { format!(" Published values: {sources}.") };
+        format!(
+            "{}{}{trials}.{sources}",
+            fixed.join(", "),
+            if fixed.is_empty() { "" } else { ". " }
+        )
+    }
+}

@@ -1,0 +1,120 @@
+//! Checks, before any trial runs, that charts and references name things that the run will have.
+
+use itertools::Itertools;
+
+use crate::experiment::{Name, Presentation, Selection, Source};
+use crate::failure::Result;
+use crate::parameter::{Settings, Value};
+use crate::summary::metrics;
+
+/// A run's configurations and `built_*` columns, and the text that errors point into.
+struct Known<'a> {
+    source: &'a Source,
+    settings: &'a [&'a Settings],
+    built: &'a [String],
+}
+
+impl Known<'_> {
+    fn parameters(&self) -> impl Iterator<Item = &str> + Clone {
+        self.settings[0].names().iter().map(String::as_str)
+    }
+
+    fn among<'a>(
+        &self,
+        name: &Name,
+        kind: &str,
+        known: impl Iterator<Item = &'a str> + Clone,
+    ) -> Result<()> {
+        if known.clone().any(|known| known == name.text) {
+            return Ok(());
+        }
+        Err(self
+            .source
+            .error(&name.span, format!("`{}` is not a {kind}", name.text))
+            .suggest(&name.text, known))
+    }
+
+    fn metric(&self, name: &Name) -> Result<()> {
+        self.among(name, "metric", metrics::ALL.iter().map(|metric| metric.name))?;
+        let measures = metrics::named(&name.text)
+            .map_or(&[][..], |metric| metric.measures)
+            .iter()
+            .map(|measure| measure.name());
+        if self.settings.iter().any(|settings| measures.clone().contains(&settings.word("measure")))
+        {
+            return Ok(());
+        }
+        let failure = self.source.error(&name.span, format!("no sweep measures {}", name.text));
+        Err(failure.help(format!("it needs the measure {}", measures.format(" or "))))
+    }
+
+    fn axis(&self, name: &Name) -> Result<()> {
+        let (text, built) = (&name.text, self.built.iter().map(String::as_str));
+        let all = self
+            .parameters()
+            .chain(built.clone())
+            .chain(metrics::ALL.iter().map(|metric| metric.name));
+        self.among(name, "parameter or a metric", all)?;
+        if metrics::named(text).is_some() {
+            return self.metric(name);
+        }
+        let is_built = built
+            .into_iter()
+            .any(|column| column == text || column.strip_prefix("built_") == Some(text));
+        match is_built || self.settings.iter().any(|settings| settings.get(text).is_some()) {
+            true => Ok(()),
+            false => Err(self.source.error(&name.span, format!("no sweep has a value of {text}"))),
+        }
+    }
+
+    fn selection(&self, selection: &Selection) -> Result<()> {
+        for (name, wanted) in &selection.0 {
+            self.among(name, "parameter", self.parameters())?;
+            let values = || self.settings.iter().filter_map(|settings| settings.get(&name.text));
+            if !values().any(|value| wanted.contains(value)) {
+                let failure = self
+                    .source
+                    .error(&name.span, format!("no row has {} {}", name.text, wanted[0]));
+                let values = values().sorted().dedup().take(20).map(Value::to_string).join(", ");
+                return Err(if values.is_empty() {
+                    failure
+                } else {
+                    failure.help(format!("its values are {values}"))
+                });
+            }
+        }
+        Ok(())
+    }
+}
+
+pub fn check_names(
+    presentation: &Presentation,
+    source: &Source,
+    settings: &[&Settings],
+    built: &[String],
+) -> Result<()> {
+    let known = Known { source, settings, built };
+    for chart in &presentation.charts {
+        chart.x.iter().chain(&chart.y).try_for_each(|name| known.axis(name))?;
+        chart
+            .series
+            .iter()
+            .chain(&chart.panels)
+            .try_for_each(|name| known.among(name, "parameter", known.parameters()))?;
+        known.selection(&chart.selection)?;
+        let is = |axis: &Option<Name>, name| axis.as_ref().is_some_and(|axis| axis.text == name);
+        if is(&chart.x, "swaps")
+            || (is(&chart.y, "swaps") && chart.x.is_some() && !is(&chart.x, "load_factor"))
+        {
+            let failure = source.error(&chart.span, "`swaps` is drawn as y, against load_factor");
+            return Err(failure.help(
+                "on other axes, use swaps_per_insert, swaps_median, swaps_p99 or swaps_worst",
+            ));
+        }
+    }
+    for reference in &presentation.references {
+        known.metric(&reference.metric)?;
+        known.selection(&reference.selection)?;
+    }
+    Ok(())
+}
