@@ -16,8 +16,12 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 const CAPACITIES: [u64; 2] = [100_000, 10_000_000];
-/// Too many for a branch predictor to learn, and enough to touch every cache line of the table.
-const LOOKUPS: usize = 2_000_000;
+
+/// Enough to touch every cache line of the table many times, and too many for a branch predictor.
+/// Beside a small table they stay in the cache, as the keys of `speed` do.
+fn lookup_count(capacity: u64) -> u64 {
+    (capacity / 5).max(50_000)
+}
 
 /// A filter of one size, and its keys.
 struct Case<F> {
@@ -34,7 +38,7 @@ impl<F: Insert + Clone> Case<F> {
         let lookup = |_| {
             if rng.random() { members[rng.random_range(0..members.len())] } else { rng.random() }
         };
-        let lookups = (0..LOOKUPS).map(lookup).collect();
+        let lookups = (0..lookup_count(capacity)).map(lookup).collect();
         let mut full = empty.clone();
         full.insert_batch(&members).expect("the filter takes its capacity");
         Self { empty, full, members, lookups }
@@ -57,7 +61,9 @@ impl<'a, F: Insert + Clone + 'static> Benchmarks<'a, F> {
         shape: impl Shape<Filter = F> + 'static,
     ) -> Self {
         let mut group = criterion.benchmark_group(format!("{name}/{capacity}"));
-        group.sampling_mode(SamplingMode::Flat).throughput(Throughput::Elements(LOOKUPS as u64));
+        group
+            .sampling_mode(SamplingMode::Flat)
+            .throughput(Throughput::Elements(lookup_count(capacity)));
         let case = Box::new(move || {
             Case::new(shape.build(1).expect("the filter fits in memory"), capacity)
         });
@@ -81,7 +87,7 @@ impl<'a, F: Insert + Clone + 'static> Benchmarks<'a, F> {
 
     fn look_up(&mut self, name: &str, work: impl Fn(&F, &[u64], &mut [bool])) {
         self.group.bench_function(name, |bencher| {
-            let (case, mut found) = (&*self.case, vec![false; LOOKUPS]);
+            let (case, mut found) = (&*self.case, vec![false; self.case.lookups.len()]);
             bencher.iter(|| work(&case.full, &case.lookups, black_box(&mut found)));
         });
     }

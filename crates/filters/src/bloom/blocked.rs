@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::probes::{Probes, probing_layout};
+use super::rounds::Rounds;
 use super::sizing::Search;
 use super::{BloomFilter, Layout, model};
 use crate::batch::Chunk;
@@ -100,6 +101,11 @@ impl Probes for BlockedShape {
     #[inline(always)]
     fn probes(self) -> u32 {
         self.hashes
+    }
+
+    #[inline(always)]
+    fn is_one_word(self) -> bool {
+        self.block_bits == 64
     }
 
     #[inline(always)]

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::probes::{Probes, probing_layout};
+use super::rounds::Rounds;
 use super::sizing::Search;
 use super::{BloomFilter, Layout, model};
 use crate::batch::{Chunk, LONG_CHUNK, for_chunks};

@@ -7,6 +7,7 @@ mod layout;
 mod model;
 mod parallel;
 mod probes;
+mod rounds;
 mod sizing;
 mod split_block;
 
