@@ -62,9 +62,11 @@ impl<'a> Arrangement<'a> {
             );
         }
         let mut arrangement = Self { observations, along, x, series, panels, manifest };
-        // The number of probes changes only the intervals, so it labels only what nothing else does.
-        for name in open.into_iter().sorted_by_key(|&name| name == "probes") {
-            if arrangement.varies(name) && (name != "probes" || arrangement.splits_a_line(name)) {
+        // These label only what nothing else does: `probes` changes only the intervals, and `threads`
+        // is empty for some inserts.
+        let is_minor = |name: &str| ["probes", "threads"].contains(&name);
+        for name in open.into_iter().sorted_by_key(|name| is_minor(name)) {
+            if arrangement.varies(name) && (!is_minor(name) || arrangement.splits_a_line(name)) {
                 arrangement.series.push(name);
                 if name != "filter"
                     && arrangement.keys(&arrangement.series).len() > COMFORTABLE_SERIES

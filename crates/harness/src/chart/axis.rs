@@ -217,7 +217,8 @@ impl Axis {
         }
         let (low, high) = (self.value_at(0.0), self.value_at(1.0));
         let mut candidates = Vec::new();
-        if (1..=16).contains(&self.chosen.len()) {
+        let is_round = |&value: &f64| self.unit != Unit::Count || self.unit.exact(value).len() <= 5;
+        if (1..=16).contains(&self.chosen.len()) && self.chosen.iter().all(is_round) {
             candidates.push(self.chosen.clone());
         }
         if self.is_log() && high > 6.0 * low {

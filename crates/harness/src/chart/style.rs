@@ -3,8 +3,8 @@
 use itertools::Itertools;
 use plotters::style::RGBColor;
 
-/// Okabe and Ito's palette without its yellow, then three of Paul Tol's muted colours.
-const COLOURS: [RGBColor; 10] = [
+/// Okabe and Ito's palette without its yellow, then some of Paul Tol's muted colours, and a grey.
+const COLOURS: [RGBColor; 13] = [
     RGBColor(0x00, 0x72, 0xb2),
     RGBColor(0xd5, 0x5e, 0x00),
     RGBColor(0x00, 0x9e, 0x73),
@@ -15,6 +15,9 @@ const COLOURS: [RGBColor; 10] = [
     RGBColor(0x88, 0x22, 0x55),
     RGBColor(0x99, 0x99, 0x33),
     RGBColor(0x33, 0x22, 0x88),
+    RGBColor(0xaa, 0x44, 0x99),
+    RGBColor(0x11, 0x77, 0x33),
+    RGBColor(0x88, 0x88, 0x88),
 ];
 
 /// The corners of each marker, around the origin.
