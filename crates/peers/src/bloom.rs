@@ -1,8 +1,9 @@
-//! The Bloom filters of `fastbloom` and `sbbf-rs-safe`, through their calls that take a hash.
+//! The Bloom filters of `fastbloom`, `sbbf-rs-safe` and `sbbf-rs`, through their calls that take a hash.
 
 use filterbench::filters::prelude::*;
 use filterbench::filters::{Full, Key};
 use filterbench::{Design, Family};
+use sbbf_rs::{BUCKET_SIZE, FilterFn};
 
 use crate::Fold;
 
@@ -35,6 +36,43 @@ macro_rules! adapt {
 adapt!(fastbloom::BloomFilter, as_slice);
 adapt!(sbbf_rs_safe::Filter, as_bytes);
 
+/// sbbf-rs-safe calls the kernel of sbbf-rs through a pointer that it stores. Named directly, in a
+/// native build, that kernel is inlined, which is about twice as fast in cache.
+struct Inlined(Peer<sbbf_rs_safe::Filter>);
+
+impl Filter for Inlined {
+    #[inline(always)]
+    #[expect(unsafe_code)]
+    fn contains(&self, key: impl Key) -> bool {
+        let table = self.0.0.as_bytes();
+        // SAFETY: the safe crate allocated these bytes for this call: aligned, and at least one block.
+        unsafe {
+            FilterFn::new().contains(table.as_ptr(), table.len() / BUCKET_SIZE, self.0.1.hash(key))
+        }
+    }
+
+    fn memory_bytes(&self) -> u64 {
+        self.0.0.as_bytes().len() as u64
+    }
+}
+
+impl Insert for Inlined {
+    #[inline(always)]
+    #[expect(unsafe_code)]
+    fn insert(&mut self, key: impl Key) -> Result<(), Full> {
+        let table = self.0.0.as_bytes_mut();
+        // SAFETY: as in `contains`.
+        unsafe {
+            FilterFn::new().insert(
+                table.as_mut_ptr(),
+                table.len() / BUCKET_SIZE,
+                self.0.1.hash(key),
+            )
+        };
+        Ok(())
+    }
+}
+
 pub fn fastbloom() -> Family {
     Family::new(
         "fastbloom",
@@ -52,17 +90,29 @@ pub fn fastbloom() -> Family {
     )
 }
 
-pub fn sbbf() -> Family {
-    Family::new(
+fn split_block<F: Insert + Send + Sync + 'static>(
+    name: &'static str,
+    about: &'static str,
+    wrap: fn(Peer<sbbf_rs_safe::Filter>) -> F,
+) -> Family {
+    Family::new(name, about, move |request| {
+        let shape = request.size(SplitBlock::builder()).shape()?;
+        // It takes whole bits per key, so it is told of one-bit keys.
+        let build = move |seed| {
+            Ok(wrap(Peer(sbbf_rs_safe::Filter::new(1, shape.bits() as usize), Fold::new(seed))))
+        };
+        Ok(Design::new(shape.memory_bytes(), build).built("bits", shape.bits()))
+    })
+}
+
+pub fn sbbf_safe() -> Family {
+    split_block(
         "sbbf-rs-safe",
         "the sbbf-rs-safe crate, with the blocks of `split-block`",
-        |request| {
-            let shape = request.size(SplitBlock::builder()).shape()?;
-            // It takes whole bits per key, so it is told of one-bit keys.
-            let build = move |seed| {
-                Ok(Peer(sbbf_rs_safe::Filter::new(1, shape.bits() as usize), Fold::new(seed)))
-            };
-            Ok(Design::new(shape.memory_bytes(), build).built("bits", shape.bits()))
-        },
+        |peer| peer,
     )
+}
+
+pub fn sbbf_inlined() -> Family {
+    split_block("sbbf-rs", "the same, through the unsafe calls of the sbbf-rs crate", Inlined)
 }

@@ -35,11 +35,12 @@ impl Fold {
 fn main() -> std::process::ExitCode {
     let peers = [
         bloom::fastbloom(),
-        bloom::sbbf(),
+        bloom::sbbf_safe(),
         removing::cuckoofilter(),
-        removing::qfilter(),
+        bloom::sbbf_inlined(),
         fuse::xorf(),
         floor::floor(),
+        removing::qfilter(),
     ];
     filterbench::main(peers.into_iter().fold(Registry::built_in(), Registry::with))
 }

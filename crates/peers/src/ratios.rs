@@ -8,9 +8,10 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 
 /// Each of our filters and its peer, and the cache lines that a lookup reads if that is fixed.
-const PAIRS: [(&str, &str, Option<f64>); 3] = [
+const PAIRS: [(&str, &str, Option<f64>); 4] = [
     ("bloom", "fastbloom", None),
     ("split-block", "sbbf-rs-safe", Some(1.0)),
+    ("split-block", "sbbf-rs", None),
     ("cuckoo", "cuckoofilter", Some(2.0)),
 ];
 /// The kind of keys, and which of our calls. The peers have only one-key calls.
@@ -122,7 +123,10 @@ fn main() -> Result<(), Box<dyn Error>> {
                     ratios.push(ratio);
                 }
                 if !line.is_empty() {
-                    cells += &format!("| `{filter}` | {keys} | {api} | {} |{line}\n", operation.0);
+                    cells += &format!(
+                        "| `{filter}` / {peer} | {keys} | {api} | {} |{line}\n",
+                        operation.0
+                    );
                 }
             }
             let mean =
@@ -154,7 +158,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         "Each cell, with our and the peer's nanoseconds per key. Those that we lose are bold.\n"
     );
     println!(
-        "| ours | keys | calls | operation | {SIZES}\n|---|---|---|---|---|---|---|---|\n{cells}"
+        "| ours / peer | keys | calls | operation | {SIZES}\n|---|---|---|---|---|---|---|---|\n{cells}"
     );
     println!(
         "The memory floor, and our time as a multiple of it.\n\n| | {SIZES}\n|---|---|---|---|---|"

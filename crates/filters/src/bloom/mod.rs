@@ -56,6 +56,11 @@ impl<S: Layout> BloomFilter<S> {
         Ok(Self { shape, table, hasher: Hasher::new(seed), level: VectorLevel::current() })
     }
 
+    /// Longer chunks take longer to set up.
+    fn is_short<K>(&self, keys: &[K]) -> bool {
+        keys.len() < SHORTEST.max(self.shape.chunk_len() / 16)
+    }
+
     /// The filter's parameters and model.
     pub fn shape(&self) -> S {
         self.shape
@@ -95,7 +100,7 @@ impl<S: Layout> Filter for BloomFilter<S> {
 
     fn contains_batch<K: Key>(&self, keys: &[K], found: &mut [bool]) {
         one_answer_each(keys, found);
-        if keys.len() < SHORTEST {
+        if self.is_short(keys) {
             return keys.iter().zip(found).for_each(|(key, found)| *found = self.contains(key));
         }
         for_chunks(keys, self.shape.chunk_len(), self.hasher, self.level, |chunk| {
@@ -121,7 +126,7 @@ impl<S: Layout> Insert for BloomFilter<S> {
     }
 
     fn insert_batch<K: Key>(&mut self, keys: &[K]) -> Result<(), Rejected> {
-        if keys.len() < SHORTEST {
+        if self.is_short(keys) {
             keys.iter().for_each(|key| _ = self.insert(key));
         } else {
             for_chunks(keys, self.shape.chunk_len(), self.hasher, self.level, |chunk| {
@@ -145,7 +150,7 @@ impl<S: Layout> InsertNew for BloomFilter<S> {
 
     fn insert_new_batch<K: Key>(&mut self, keys: &[K], new: &mut [bool]) {
         one_answer_each(keys, new);
-        if keys.len() < SHORTEST {
+        if self.is_short(keys) {
             return keys.iter().zip(new).for_each(|(key, new)| *new = self.insert_new(key));
         }
         for_chunks(keys, self.shape.chunk_len(), self.hasher, self.level, |chunk| {

@@ -78,11 +78,18 @@ impl KeyStream<'_> {
                 self.integers.clear();
                 self.integers.push(0);
                 let len = file.len();
-                for &number in numbers {
+                let key = |&number: &u64| {
                     let position = if number >= len { number.wrapping_add(len) } else { number };
-                    self.text.extend_from_slice(
-                        file.key((position * self.stride + self.start % len) % len),
-                    );
+                    file.key((position * self.stride + self.start % len) % len)
+                };
+                // All are found, and their first bytes read, before any is copied: the misses of
+                // short loops overlap.
+                let scattered: Vec<_> = numbers.iter().map(key).collect();
+                std::hint::black_box(
+                    scattered.iter().fold(0, |all, key| all ^ key[0] ^ key[key.len() - 1]),
+                );
+                for key in scattered {
+                    self.text.extend_from_slice(key);
                     self.integers.push(self.text.len() as u64);
                 }
                 let keys = self
