@@ -20,8 +20,8 @@ pub enum Eviction {
     #[default]
     RandomWalk,
     /// A key takes the emptier of its buckets. Otherwise the shortest chain of moves to a free slot
-    /// is found first, looking at no more than `max_swaps` further buckets. Inserts into a nearly
-    /// full table are several times faster.
+    /// is found first, looking at no more than `max_swaps` further buckets. Batch inserts are
+    /// about twice as fast.
     BreadthFirst,
 }
 
