@@ -58,6 +58,10 @@ keys! {
     [K: Key + ?Sized] Box<K>: |key| K::view(key);
 }
 
+/// Draws further numbers from a hash, by repeated multiplication. It has good spectral figures
+/// (Steele and Vigna, 2022).
+pub(crate) const MULTIPLIER: u64 = 0xd134_2543_de82_ef95;
+
 /// 2^64 divided by the golden ratio: the step between the inputs of [`mix`] in SplitMix64.
 const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
 

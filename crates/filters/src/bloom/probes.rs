@@ -1,15 +1,13 @@
 //! What the filters share that visit a key's cells one by one: `bloom`, `counting` and `blocked`.
 
+use crate::key::MULTIPLIER;
 use crate::scaling::Scaling;
 use crate::table::{View, ViewMut};
 
+/// `start` times each of the first `count` powers of [`MULTIPLIER`].
+///
 /// Probe `i` comes from the top bits of `hash * MULTIPLIER^(i + 1)`. With `a + i * b` in its place,
 /// two keys whose `a` and `b` nearly agree would share every probe, which puts a floor under the rate.
-///
-/// This multiplier has good spectral figures (Steele and Vigna, 2022).
-pub(super) const MULTIPLIER: u64 = 0xd134_2543_de82_ef95;
-
-/// `start` times each of the first `count` powers of the multiplier.
 #[inline(always)]
 pub(super) fn draws(mut start: u64, count: u32) -> impl Iterator<Item = u64> {
     (0..count).map(move |_| {

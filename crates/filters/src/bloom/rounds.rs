@@ -1,8 +1,9 @@
 //! Batches for any [`Probes`]: rounds of one probe for each key, in stages that each vectorise.
 
-use super::probes::{MULTIPLIER, Probes, bit_in_word, draws};
+use super::probes::{Probes, bit_in_word, draws};
 use crate::batch::{Chunk, LONG_CHUNK};
 use crate::buffer::Buffer;
+use crate::key::MULTIPLIER;
 use crate::scaling::Scaling;
 use crate::table::{Offsets, View, ViewMut};
 

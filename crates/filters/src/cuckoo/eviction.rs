@@ -7,6 +7,7 @@ use super::addressing::Spot;
 use super::buckets::{Buckets, by_width};
 use super::layout::Resident;
 use crate::batch::CHUNK;
+use crate::key::MULTIPLIER;
 use crate::table::{View, ViewMut};
 use crate::vector::vectorised;
 use crate::{Attempt, VectorLevel};
@@ -193,7 +194,7 @@ impl Dice {
 
     #[inline(always)]
     fn below(&mut self, bound: u32) -> u32 {
-        self.0 = self.0.wrapping_mul(0xd134_2543_de82_ef95).wrapping_add(1);
+        self.0 = self.0.wrapping_mul(MULTIPLIER).wrapping_add(1);
         (((self.0 >> 32) * u64::from(bound)) >> 32) as u32
     }
 }

@@ -33,33 +33,45 @@ fn total(trials: &[Counts], read: fn(&Counts) -> Option<u64>) -> u64 {
 }
 
 pub fn keeps_keys(candidate: &Candidate<'_>, lines: &str) -> Verdict {
-    let mut checked = 0;
-    for (point, trials) in measure(candidate, &format!("{CAPACITIES}\nprobes = 1\n{lines}"), 4)? {
-        let (lost, members) =
-            (total(&trials, |trial| trial.false_negatives), total(&trials, |trial| trial.members));
-        if lost > 0 {
+    none_lost(&at_each_capacity(candidate, lines)?)
+}
+
+pub fn capacity(candidate: &Candidate<'_>) -> Verdict {
+    let measured = at_each_capacity(candidate, "")?;
+    for (point, trials) in &measured {
+        let (failures, offered) =
+            (total(trials, |trial| trial.failures), total(trials, |trial| trial.offered));
+        if failures > 0 {
+            let capacity = point.blueprint.capacity;
             return Err(failed(format!(
-                "lost {lost} of {members} accepted keys at capacity {}",
-                point.blueprint.capacity
+                "rejected {failures} of {offered} keys at capacity {capacity}"
+            )));
+        }
+    }
+    none_lost(&measured)
+}
+
+fn at_each_capacity(
+    candidate: &Candidate<'_>,
+    lines: &str,
+) -> Result<Vec<(Point, Vec<Counts>)>, Stop> {
+    measure(candidate, &format!("{CAPACITIES}\nprobes = 1\n{lines}"), 4)
+}
+
+fn none_lost(measured: &[(Point, Vec<Counts>)]) -> Verdict {
+    let mut checked = 0;
+    for (point, trials) in measured {
+        let (lost, members) =
+            (total(trials, |trial| trial.false_negatives), total(trials, |trial| trial.members));
+        if lost > 0 {
+            let capacity = point.blueprint.capacity;
+            return Err(failed(format!(
+                "lost {lost} of {members} accepted keys at capacity {capacity}"
             )));
         }
         checked += members;
     }
     Ok(format!("found all {checked} accepted keys"))
-}
-
-pub fn capacity(candidate: &Candidate<'_>) -> Verdict {
-    for (point, trials) in measure(candidate, &format!("{CAPACITIES}\nprobes = 1"), 4)? {
-        let (failures, offered) =
-            (total(&trials, |trial| trial.failures), total(&trials, |trial| trial.offered));
-        if failures > 0 {
-            return Err(failed(format!(
-                "rejected {failures} of {offered} keys at capacity {}",
-                point.blueprint.capacity
-            )));
-        }
-    }
-    keeps_keys(candidate, "")
 }
 
 /// The rate must meet its target and, if the filter has a model, agree with that.

@@ -48,7 +48,7 @@ impl Point {
         let needed = offered + 1 + u64::from(measure == Measure::Churn);
         if needed > keys.supply() {
             return Err(format!(
-                "key_file has {} distinct keys, and {needed} are needed, with more to serve as probes; try half as many as the capacity",
+                "key_file has {} distinct keys, and {needed} are needed, with more to serve as probes; set the capacity to about half the distinct keys",
                 keys.supply()
             )
             .into());
