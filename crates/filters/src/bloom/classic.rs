@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::probes::{Probes, probing_layout};
+use super::probes::{Probes, draws, probing_layout};
 use super::rounds::Rounds;
 use super::sizing::Search;
 use super::{BloomFilter, Layout, model};
@@ -120,6 +120,16 @@ impl Probes for BloomShape {
     #[inline(always)]
     fn locate(self, _: u64, draw: u64, scaling: Scaling) -> u64 {
         scaling.scale(draw, self.bits)
+    }
+
+    /// A byte and a table of masks take two instructions fewer than a word and a shift.
+    #[inline(always)]
+    fn raise(self, mut table: ViewMut<'_>, hash: u64) {
+        static MASKS: [u8; 8] = [1, 2, 4, 8, 16, 32, 64, 128];
+        for draw in draws(hash, self.hashes) {
+            let bit = self.locate(hash, draw, Scaling::Scalar);
+            table.get_mut::<u8>(bit / 8).0 |= MASKS[bit as usize % 8];
+        }
     }
 }
 

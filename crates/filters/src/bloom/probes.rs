@@ -87,6 +87,12 @@ pub(super) trait Probes: Copy {
         self.cells_of(hash).fold(1, |all, cell| all & flag(cell)) == 1
     }
 
+    /// Raises every cell of the key.
+    #[inline(always)]
+    fn raise(self, table: ViewMut<'_>, hash: u64) {
+        self.raise_all(table, hash);
+    }
+
     /// Raises every cell of the key, and says whether one was zero.
     #[inline(always)]
     fn raise_all(self, mut table: ViewMut<'_>, hash: u64) -> bool {
@@ -121,7 +127,7 @@ macro_rules! probing_layout {
 
         #[inline(always)]
         fn set(self, _: VectorLevel, table: ViewMut<'_>, hash: u64) {
-            self.raise_all(table, hash);
+            self.raise(table, hash);
         }
 
         fn test_chunk(

@@ -61,6 +61,13 @@ pub trait Layout: Copy + Debug + Send + Sync + 'static {
     /// this gets a copy with no loop over loads.
     fn narrow(self) -> Option<Self>;
 
+    /// The same layout, if it is [`narrow`](Self::narrow) and every bucket starts on a byte, in a
+    /// form from which the compiler sees that a load needs no shift.
+    #[inline(always)]
+    fn aligned(self) -> Option<Self> {
+        None
+    }
+
     /// The bucket's first bit.
     fn start(self, bucket: u32) -> u64;
 

@@ -190,6 +190,12 @@ impl<const OVERLAPPING: bool> Layout for Packed<OVERLAPPING> {
     }
 
     #[inline(always)]
+    fn aligned(self) -> Option<Self> {
+        let stride = self.stride & !7;
+        self.narrow().filter(|_| stride == self.stride).map(|narrow| Self { stride, ..narrow })
+    }
+
+    #[inline(always)]
     fn start(self, bucket: u32) -> u64 {
         self.slot_bit(bucket, 0)
     }
