@@ -21,6 +21,7 @@ mod keys;
 mod machine;
 mod measure;
 mod parameter;
+mod plan;
 mod registry;
 mod report;
 mod summary;

@@ -8,27 +8,49 @@ use super::CuckooShape;
 use super::layout::{Layout, Rules};
 use crate::probability::{binomial_mean, least};
 
-/// The load that a table of `slots` slots reaches with the default `max_swaps`, in all but about
-/// one fill in ten million. The fits are to the lowest quantiles of up to 300,000 fills at each of
-/// eight sizes from 32 to 2^18 slots, extrapolated; `examples/capacity_risk.rs` tests the result.
+/// How far tables fill with the default `max_swaps`: fits to simulated fills.
+struct Fit {
+    /// Where the mean load at the first failure starts from, for 100 to 10 million keys.
+    typical: f64,
+    /// The same for the lowest quantiles of up to 300,000 fills at each of eight sizes from 32 to
+    /// 2^18 slots, extrapolated. `examples/capacity_risk.rs` tests the result.
+    safe: f64,
+    /// Each tenfold size has ten times the inserts that could fail.
+    per_decade: f64,
+    /// A small table's keys spread less evenly.
+    noise: f64,
+}
+
+impl Fit {
+    fn of(rules: &Rules, bucket_size: u32) -> Self {
+        let (typical, safe, per_decade, noise) = match (rules.overlapping, bucket_size) {
+            // One slot a bucket fails about once in a few hundred fills, at any useful load.
+            (false, 1) => (0.50, 0.45, 0.0, 4.0),
+            (false, 2) => (0.900, 0.865, 0.0055, 2.3),
+            (false, 3) => (0.962, 0.931, 0.0045, 2.2),
+            (false, 4) => (0.985, 0.960, 0.0040, 2.0),
+            (false, 5) => (0.993, 0.972, 0.0032, 1.9),
+            (false, 6) => (0.998, 0.979, 0.0028, 1.8),
+            (false, 7) => (1.001, 0.983, 0.0027, 1.8),
+            (false, _) => (1.002, 0.987, 0.0022, 1.8),
+            (true, 2) => (0.966, 0.960, 0.0012, 2.6),
+            (true, 3) => (0.996, 0.989, 0.0010, 2.2),
+            (true, _) => (1.001, 0.996, 0.0007, 2.1),
+        };
+        Self { typical, safe, per_decade, noise }
+    }
+}
+
+/// The mean load at which a table of `slots` slots first rejects a key.
+pub(super) fn typical_load(rules: &Rules, bucket_size: u32, slots: u64) -> f64 {
+    let Fit { typical, per_decade, .. } = Fit::of(rules, bucket_size);
+    (typical - per_decade * (slots as f64).log10()).min(1.0)
+}
+
+/// The load that it reaches in all but about one fill in ten million.
 fn safe_load(rules: &Rules, bucket_size: u32, slots: u64) -> f64 {
-    // Each tenfold size has ten times the inserts that could fail, and a small table's keys spread
-    // less evenly.
-    let (base, per_decade, noise) = match (rules.overlapping, bucket_size) {
-        // One slot a bucket fails about once in a few hundred fills, at any useful load.
-        (false, 1) => (0.45, 0.0, 4.0),
-        (false, 2) => (0.865, 0.0055, 2.3),
-        (false, 3) => (0.931, 0.0045, 2.2),
-        (false, 4) => (0.960, 0.0040, 2.0),
-        (false, 5) => (0.972, 0.0032, 1.9),
-        (false, 6) => (0.979, 0.0028, 1.8),
-        (false, 7) => (0.983, 0.0027, 1.8),
-        (false, _) => (0.987, 0.0022, 1.8),
-        (true, 2) => (0.960, 0.0012, 2.6),
-        (true, 3) => (0.989, 0.0010, 2.2),
-        (true, _) => (0.996, 0.0007, 2.1),
-    };
-    base - per_decade * (slots as f64).log10() - noise / (slots as f64).sqrt()
+    let Fit { safe, per_decade, noise, .. } = Fit::of(rules, bucket_size);
+    safe - per_decade * (slots as f64).log10() - noise / (slots as f64).sqrt()
 }
 
 /// The chance of a crowded pair of buckets that is accepted.

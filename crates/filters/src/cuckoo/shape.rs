@@ -3,6 +3,7 @@
 use std::fmt;
 use std::marker::PhantomData;
 
+use super::design_load::typical_load;
 use super::{CuckooFilter, Eviction, Layout};
 use crate::probability::{at_least_once, with_hash_collisions};
 use crate::{Error, Shape};
@@ -53,6 +54,14 @@ impl<L: Layout> CuckooShape<L> {
     /// How an insert makes room.
     pub fn eviction(&self) -> Eviction {
         self.eviction
+    }
+
+    /// The keys that such a filter takes on average before it first rejects one, with the default
+    /// `max_swaps` and `eviction` and fingerprints of 6 bits or more. For two or more slots a bucket
+    /// and 1000 or more keys, it is within 1% of simulated fills.
+    pub fn typical_fill(&self) -> u64 {
+        (self.slots() as f64 * typical_load(&L::RULES, self.bucket_size, self.slots())).round()
+            as u64
     }
 
     /// The number of different fingerprints.

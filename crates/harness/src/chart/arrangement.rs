@@ -5,13 +5,16 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
+use super::figure::Cut;
 use super::observe::{Observation, Reading};
-use crate::experiment::{Chart, Name};
+use crate::experiment::{Chart, Kind, Name};
 use crate::folder::Manifest;
-use crate::parameter::Value;
+use crate::parameter::{Value, standard};
 
 /// Parameters that are left to us go to the series while there are no more than this.
 const COMFORTABLE_SERIES: usize = 8;
+
+const MAX_PANELS: usize = 24;
 
 /// The values of some parameters.
 pub type Key<'a> = Vec<Option<&'a Value>>;
@@ -20,10 +23,12 @@ pub struct Arrangement<'a> {
     pub observations: Vec<Observation<'a>>,
     /// For each filter and measure whose x is not requested, the parameter that its points follow.
     pub along: BTreeMap<(&'a str, &'a str), &'a str>,
-    x: &'a str,
+    pub x: &'a str,
+    /// Parameters that a point or a cell is a choice of, so that they need no series or panel.
+    free: Vec<&'a str>,
     pub series: Vec<&'a str>,
     pub panels: Vec<&'a str>,
-    manifest: &'a Manifest,
+    pub manifest: &'a Manifest,
 }
 
 pub fn kind_of<'a>(observation: &Observation<'a>) -> (&'a str, &'a str) {
@@ -39,14 +44,19 @@ impl<'a> Arrangement<'a> {
         manifest: &'a Manifest,
     ) -> Self {
         let texts = |names: &'a [Name]| names.iter().map(|name| name.text.as_str()).collect_vec();
-        let (series, panels) = (texts(&chart.series), texts(&chart.panels));
+        let (mut series, panels) = (texts(&chart.series), texts(&chart.panels));
+        let kind = chart.kind.unwrap_or(Kind::Line);
+        if kind == Kind::Heatmap {
+            series = texts(chart.y.as_slice());
+        }
+        let chooses = matches!(kind, Kind::Frontier | Kind::Winners);
         let names = observations[0].configuration.settings.names().iter().map(String::as_str);
         let open =
             names.filter(|name| !series.contains(name) && !panels.contains(name)).collect_vec();
         let mut along = BTreeMap::new();
         let measured = observations
             .iter()
-            .filter(|each| !each.x_is_requested && !matches!(each.x, Reading::Any));
+            .filter(|each| !chooses && !each.x_is_requested && !matches!(each.x, Reading::Any));
         for (kind, group) in measured.into_group_map_by(|each| kind_of(each)) {
             let values = |name: &&&str| {
                 let numbers =
@@ -61,16 +71,29 @@ impl<'a> Arrangement<'a> {
                     .map(|&name| (kind, name)),
             );
         }
-        let mut arrangement = Self { observations, along, x, series, panels, manifest };
+        let mut arrangement =
+            Self { observations, along, x, free: Vec::new(), series, panels, manifest };
+        let is_choice = |name: &str| {
+            !standard::is_standard(name) || ["fp_target", "bits_budget", "probes"].contains(&name)
+        };
+        let is_free = |name: &&str| {
+            chooses && is_choice(name) && (arrangement.varies(name) || *name == "probes")
+        };
+        arrangement.free = open.iter().copied().filter(is_free).collect();
         // These label only what nothing else does: `probes` changes only the intervals, and `threads`
         // is empty for some inserts.
         let is_minor = |name: &str| ["probes", "threads"].contains(&name);
         for name in open.into_iter().sorted_by_key(|name| is_minor(name)) {
             if arrangement.varies(name) && (!is_minor(name) || arrangement.splits_a_line(name)) {
                 arrangement.series.push(name);
-                if name != "filter"
-                    && arrangement.keys(&arrangement.series).len() > COMFORTABLE_SERIES
-                {
+                let needs_a_panel = match kind {
+                    Kind::Heatmap => true,
+                    _ if name == "filter" => false,
+                    _ => {
+                        chooses || arrangement.keys(&arrangement.series).len() > COMFORTABLE_SERIES
+                    }
+                };
+                if needs_a_panel {
                     arrangement.panels.extend(arrangement.series.pop());
                 }
             }
@@ -85,14 +108,46 @@ impl<'a> Arrangement<'a> {
             true => name == self.x && !self.series.contains(&name) && !self.panels.contains(&name),
             false => self.along.get(&kind_of(observation)) == Some(&name),
         };
-        observation.configuration.settings.get(name).filter(|_| !is_shown)
+        observation
+            .configuration
+            .settings
+            .get(name)
+            .filter(|_| !is_shown && !self.free.contains(&name))
     }
 
     pub fn key(&self, observation: &Observation<'a>, names: &[&str]) -> Key<'a> {
         names.iter().map(|name| self.value(observation, name)).collect()
     }
 
-    pub fn keys(&self, names: &[&str]) -> Vec<Key<'a>> {
+    /// Each panel's title and observations. One to which a panel's parameter does not apply belongs
+    /// in every panel that could hold it.
+    pub fn in_panels(&self, cuts: &mut Vec<Cut>) -> Vec<(String, Vec<&Observation<'a>>)> {
+        let covers = |wide: &Key<'_>, narrow: &Key<'_>| {
+            wide.iter().zip(narrow).all(|(wide, narrow)| wide.is_none() || wide == narrow)
+        };
+        let mut keys = self.keys(&self.panels);
+        if keys.len() <= MAX_PANELS * MAX_PANELS {
+            let all = keys.clone();
+            keys.retain(|key| !all.iter().any(|other| other != key && covers(key, other)));
+        }
+        cuts.push(("panels", keys.len(), MAX_PANELS));
+        keys.truncate(MAX_PANELS);
+        let mut panels = keys
+            .iter()
+            .map(|key| (self.describe(&self.panels, key).join(", "), Vec::new()))
+            .collect_vec();
+        for each in &self.observations {
+            let own = self.key(each, &self.panels);
+            for ((_, members), _) in
+                panels.iter_mut().zip(&keys).filter(|(_, key)| covers(&own, key))
+            {
+                members.push(each);
+            }
+        }
+        panels
+    }
+
+    fn keys(&self, names: &[&str]) -> Vec<Key<'a>> {
         self.observations.iter().map(|each| self.key(each, names)).sorted().dedup().collect()
     }
 
@@ -114,15 +169,11 @@ impl<'a> Arrangement<'a> {
     }
 
     pub fn describe(&self, names: &[&str], key: &Key<'_>) -> Vec<String> {
-        let describe = |(&name, value): (&&str, &Option<&Value>)| {
-            let value = self.manifest.unit(name).value((*value)?);
-            Some(if ["filter", "measure", "eviction"].contains(&name) {
-                value
-            } else {
-                format!("{name} {value}")
-            })
-        };
-        names.iter().zip(key).filter_map(describe).collect()
+        names
+            .iter()
+            .zip(key)
+            .filter_map(|(name, value)| Some(self.manifest.describe_value(name, (*value)?)))
+            .collect()
     }
 
     /// A parameter's values, each with the filters that have it unless that is plain.
@@ -163,8 +214,10 @@ impl<'a> Arrangement<'a> {
             self.observations.iter().filter_map(|each| each.reference_source).unique().join("; ");
         let sources =
             if sources.is_empty() { sources } else { format!(" Published values: {sources}.") };
+        let free = self.free.iter().filter(|&&name| name != "probes").join(", ");
+        let free = if free.is_empty() { free } else { format!(" Each is a choice of {free}.") };
         format!(
-            "{}{}{trials}.{sources}",
+            "{}{}{trials}.{free}{sources}",
             fixed.join(", "),
             if fixed.is_empty() { "" } else { ". " }
         )

@@ -9,7 +9,7 @@ use crate::parameter::{Unit, Value, rounded};
 use crate::summary::Estimate;
 
 pub struct Axis {
-    pub label: String,
+    label: String,
     pub unit: Unit,
     spacing: Spacing,
     /// The ends, as logarithms on a log axis. They always differ.
@@ -149,6 +149,10 @@ impl Axis {
             has_bounds,
             chosen,
         }
+    }
+
+    pub fn full_label(&self) -> String {
+        format!("{}{}", self.label, if self.is_log() { ", log scale" } else { "" })
     }
 
     pub fn is_log(&self) -> bool {

@@ -1,5 +1,7 @@
 //! Lines, shapes and text on an SVG drawing area, placed to a fraction of a pixel.
 
+use std::cell::RefCell;
+
 use plotters::coord::Shift;
 use plotters::element::DashedPathElement;
 use plotters::prelude::*;
@@ -13,6 +15,11 @@ pub type Place = (f64, f64);
 pub const INK: RGBColor = RGBColor(0x22, 0x22, 0x22);
 pub const GREY: RGBColor = RGBColor(0x66, 0x66, 0x66);
 pub const FAINT: RGBColor = RGBColor(0xe4, 0xe4, 0xe4);
+pub const CACHE: RGBColor = RGBColor(0xf0, 0xea, 0xdc);
+
+/// The size of most text.
+pub const SMALL: f64 = 12.0;
+pub const LINE_SPACING: f64 = 1.35;
 
 /// Plotters' coordinates are whole numbers, so a pixel is this many of them.
 const FINENESS: f64 = 10.0;
@@ -48,7 +55,20 @@ pub enum Lettering {
     Upright,
 }
 
-pub struct Canvas<'a>(DrawingArea<SVGBackend<'a>, Shift>);
+pub struct Canvas<'a>(DrawingArea<SVGBackend<'a>, Shift>, &'a RefCell<Vec<Spot>>);
+
+pub struct Picture {
+    pub svg: String,
+    pub size: Place,
+    pub spots: Vec<Spot>,
+}
+
+/// A part of a picture that has more to say.
+pub struct Spot {
+    pub centre: Place,
+    pub size: Place,
+    pub text: String,
+}
 
 fn fine((x, y): Place) -> (i32, i32) {
     ((x * FINENESS).round() as i32, (y * FINENESS).round() as i32)
@@ -59,17 +79,19 @@ fn pen(colour: impl Color, width: f64) -> ShapeStyle {
 }
 
 impl Canvas<'_> {
-    /// The SVG that `paint` draws, on a white ground so that it reads on a dark page too.
-    pub fn svg(
+    /// The picture that `paint` draws, on a white ground so that it reads on a dark page too.
+    pub fn picture(
         name: &str,
         size: Place,
         paint: impl FnOnce(&Canvas<'_>) -> Drawn,
-    ) -> Result<String, DrawingAreaErrorKind<std::io::Error>> {
-        let (mut svg, (width, height)) = (String::new(), fine((size.0.ceil(), size.1.ceil())));
+    ) -> Result<Picture, DrawingAreaErrorKind<std::io::Error>> {
+        let (size, spots) = ((size.0.ceil(), size.1.ceil()), RefCell::default());
+        let (mut svg, (width, height)) = (String::new(), fine(size));
         {
             let canvas = Canvas(
                 SVGBackend::with_string(&mut svg, (width as u32, height as u32))
                     .into_drawing_area(),
+                &spots,
             );
             canvas.0.fill(&WHITE)?;
             paint(&canvas)?;
@@ -77,10 +99,16 @@ impl Canvas<'_> {
         }
         let in_pixels = format!(
             "data-filterbench=\"{name}.svg\" stroke-linejoin=\"round\" width=\"{}\" height=\"{}\"",
-            size.0.ceil(),
-            size.1.ceil()
+            size.0, size.1
         );
-        Ok(svg.replacen(&format!("width=\"{width}\" height=\"{height}\""), &in_pixels, 1))
+        let svg = svg.replacen(&format!("width=\"{width}\" height=\"{height}\""), &in_pixels, 1);
+        Ok(Picture { svg, size, spots: spots.take() })
+    }
+
+    pub fn spot(&self, centre: Place, size: Place, text: &str) {
+        if !text.is_empty() {
+            self.1.borrow_mut().push(Spot { centre, size, text: text.into() });
+        }
     }
 
     pub fn line(&self, places: &[Place], colour: impl Color, width: f64) -> Drawn {
@@ -140,6 +168,20 @@ impl Canvas<'_> {
         self.line(&[at(0.0, -5.0), at(0.0, 5.0)], colour, 1.6)?;
         self.line(&[at(0.0, 0.0), at(7.0, 0.0)], colour, 1.6)?;
         self.area(&[at(6.0, -3.5), at(6.0, 3.5), at(12.0, 0.0)], colour)
+    }
+
+    /// Lines of text, with `place` at half the height of the first.
+    pub fn paragraph(
+        &self,
+        lines: &[String],
+        (x, y): Place,
+        size: f64,
+        lettering: Lettering,
+        colour: RGBColor,
+    ) -> Drawn {
+        (0..).zip(lines).try_for_each(|(i, line)| {
+            self.text(line, (x, y + f64::from(i) * size * LINE_SPACING), size, lettering, colour)
+        })
     }
 
     /// One line of text, with `place` at half its height.

@@ -2,29 +2,26 @@
 
 use itertools::Itertools;
 
-use crate::experiment::Chart;
+use crate::experiment::{Chart, Kind};
 use crate::parameter::{Measure, Value};
 use crate::summary::{Summary, metrics};
-
-/// The metrics that are worth a chart when none is named.
-fn main_metrics(measure: Measure) -> &'static [&'static str] {
-    match measure {
-        Measure::Accuracy => &["fp_rate", "bits_per_key", "load_factor", "insert_failure_rate"],
-        Measure::Fill => &["load_factor", "bits_per_key", "swaps"],
-        Measure::Speed => &["lookup_throughput", "insert_throughput", "remove_throughput"],
-        Measure::Churn => &["insert_failure_rate", "fp_rate", "swaps_per_insert"],
-    }
-}
 
 /// The charts to draw, each with both of its axes.
 pub fn charts(summary: &Summary<'_>) -> Vec<Chart> {
     let asked = &summary.run.presentation.charts;
     let open = [Chart::default()];
-    let with_y =
-        if asked.is_empty() { &open[..] } else { asked }.iter().flat_map(|chart| match chart.y {
-            Some(_) => vec![chart.clone()],
-            None => with_main_metrics(chart, summary),
-        });
+    let with_y = if asked.is_empty() { &open[..] } else { asked }.iter().flat_map(|chart| {
+        let with = |x: &str, y: &str| {
+            let (x, y) = (chart.x.clone().unwrap_or(x.into()), chart.y.clone().unwrap_or(y.into()));
+            vec![Chart { x: Some(x), y: Some(y), ..chart.clone() }]
+        };
+        match (chart.kind, &chart.y) {
+            (Some(Kind::Frontier), _) => with("bits_per_key", "fp_rate"),
+            (Some(Kind::Winners), _) => with("capacity", "lookup_throughput"),
+            (_, Some(_)) => vec![chart.clone()],
+            (_, None) => with_main_metrics(chart, summary),
+        }
+    });
     with_y
         .map(|chart| Chart {
             x: chart.x.clone().or_else(|| Some(best_x(&chart, summary).into())),
@@ -36,7 +33,7 @@ pub fn charts(summary: &Summary<'_>) -> Vec<Chart> {
 fn with_main_metrics(chart: &Chart, summary: &Summary<'_>) -> Vec<Chart> {
     let measures = summary.run.configurations.iter().map(|each| each.measure()).sorted().dedup();
     let wanted = measures
-        .flat_map(|measure| main_metrics(measure).iter().map(move |&metric| (measure, metric)));
+        .flat_map(|measure| metrics::main(measure).iter().map(move |&metric| (measure, metric)));
     let is_telling = |&(measure, metric): &(Measure, &str)| {
         let mut rows = summary.rows.iter().filter(|row| row.configuration.measure() == measure);
         match (metric, &chart.x) {

@@ -1,5 +1,8 @@
 //! A chart as data: everything to draw, and nothing about pixels.
 
+use plotters::style::RGBColor;
+
+use super::arrangement::Arrangement;
 use super::axis::Axis;
 use super::style::Style;
 use crate::experiment::Kind;
@@ -35,6 +38,12 @@ impl Quantity {
     pub fn short_label(&self) -> &str {
         self.label.split(" (").next().unwrap_or_default()
     }
+
+    /// The short label, to start a title with. A parameter's name keeps its case.
+    pub fn title(&self) -> String {
+        let label = self.short_label();
+        if self.metric.is_some() { label[..1].to_uppercase() + &label[1..] } else { label.into() }
+    }
 }
 
 pub struct Figure {
@@ -44,11 +53,17 @@ pub struct Figure {
     pub kind: Kind,
     pub x: Axis,
     pub y: Axis,
+    /// The scale of a heat map's colours.
+    pub z: Option<Axis>,
     pub series: Vec<Series>,
     pub panels: Vec<Panel>,
     /// The least memory that any filter needs, if the axes are memory and rate.
     pub lower_bound: Vec<(f64, f64)>,
+    pub cuts: Vec<Cut>,
 }
+
+/// Something of which a figure draws only so many: its name, how many there are, and the most.
+pub type Cut = (&'static str, usize, usize);
 
 pub struct Series {
     pub label: String,
@@ -56,11 +71,36 @@ pub struct Series {
     pub style: Style,
 }
 
+#[derive(Default)]
 pub struct Panel {
     pub title: String,
     pub lines: Vec<Line>,
     /// Where two lines cross.
     pub crossings: Vec<(f64, f64)>,
+    /// The corners of the steps through the unbeaten points, as fractions of the axes.
+    pub frontier: Vec<(f64, f64)>,
+    pub tiles: Vec<Tile>,
+    pub caches: Vec<CacheMark>,
+}
+
+/// A cell of a map.
+pub struct Tile {
+    /// The steps of the axes, from 0.
+    pub column: f64,
+    pub row: f64,
+    pub colour: RGBColor,
+    pub marker: Option<Style>,
+    /// Its label, and then any shorter form.
+    pub labels: Vec<String>,
+    pub tip: String,
+}
+
+/// Where tables are as large as a cache, as fractions of the x axis.
+pub struct CacheMark {
+    pub from: f64,
+    pub to: f64,
+    pub name: String,
+    pub size: String,
 }
 
 pub struct Line {
@@ -69,14 +109,33 @@ pub struct Line {
     pub points: Vec<Point>,
 }
 
-#[derive(Clone, Copy)]
 pub struct Point {
     /// Absent if y holds for every x, which is drawn as a level line.
     pub x: Option<Estimate>,
     pub y: Estimate,
+    pub tip: String,
+    /// On a frontier: is another point better on one axis, and no worse on the other?
+    pub is_beaten: bool,
 }
 
 impl Figure {
+    /// A figure with nothing in it yet.
+    pub fn new(title: String, arranged: &Arrangement<'_>, kind: Kind, x: Axis, y: Axis) -> Self {
+        Self {
+            name: String::new(),
+            title,
+            caption: arranged.caption(),
+            kind,
+            x,
+            y,
+            z: None,
+            series: Vec::new(),
+            panels: Vec::new(),
+            lower_bound: Vec::new(),
+            cuts: Vec::new(),
+        }
+    }
+
     pub fn points(&self) -> impl Iterator<Item = &Point> {
         self.panels.iter().flat_map(|panel| &panel.lines).flat_map(|line| &line.points)
     }

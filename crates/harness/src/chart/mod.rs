@@ -2,19 +2,27 @@
 
 mod arrangement;
 mod axis;
+mod caches;
 mod canvas;
 mod choose;
 mod compose;
 mod crossings;
 mod figure;
+mod frontier;
+mod ground;
+mod heat_map;
+mod legend;
 mod names;
 mod observe;
 mod page;
 mod plot;
 mod style;
+mod tips;
+mod winner_map;
 
 use std::collections::HashSet;
 
+pub use canvas::{Picture, Spot};
 use figure::Figure;
 pub use names::check_names;
 
@@ -25,7 +33,7 @@ pub struct Drawing {
     /// The file's name, without `.svg`.
     pub name: String,
     pub title: String,
-    pub svg: String,
+    pub picture: Picture,
 }
 
 /// Draws the charts that the experiment asks for or, if it asks for none, some that suit its
@@ -41,10 +49,10 @@ pub fn draw_all(summary: &Summary<'_>) -> Result<(Vec<Drawing>, Vec<String>)> {
             .map(|n| if n == 1 { figure.name.clone() } else { format!("{}-{n}", figure.name) });
         let name =
             candidates.into_iter().find(|name| names.insert(name.clone())).unwrap_or_default();
-        let svg = page::draw(&figure, &name)
+        let picture = page::draw(&figure, &name)
             .map_err(|error| Failure::at_run_time(format!("cannot draw {name}: {error}")))?;
         let Figure { title, .. } = figure;
-        drawings.push(Drawing { name, title, svg });
+        drawings.push(Drawing { name, title, picture });
     }
     Ok((drawings, warnings))
 }

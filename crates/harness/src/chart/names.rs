@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::experiment::{Name, Presentation, Selection, Source};
+use crate::experiment::{Chart, Kind, Name, Presentation, Selection, Source};
 use crate::failure::Result;
 use crate::parameter::{Settings, Value};
 use crate::summary::metrics;
@@ -87,6 +87,26 @@ impl Known<'_> {
     }
 }
 
+/// What the chart's kind needs of its axes, if they do not give it.
+fn fault_of_kind(chart: &Chart) -> Option<&'static str> {
+    let is_metric =
+        |axis: &Option<Name>| axis.as_ref().map(|name| metrics::named(&name.text).is_some());
+    let [x, y, z] = [&chart.x, &chart.y, &chart.z].map(is_metric);
+    let is_swaps = chart.z.as_ref().is_some_and(|name| name.text == "swaps");
+    match chart.kind? {
+        Kind::Heatmap if [x, y, z] != [Some(false), Some(false), Some(true)] || is_swaps => {
+            Some("a heat map needs parameters as x and y, and a metric with one value as z")
+        }
+        Kind::Heatmap if !chart.series.is_empty() => Some("a heat map has no series; use panels"),
+        Kind::Heatmap => None,
+        _ if z.is_some() => Some("only a heat map has a z"),
+        Kind::Winners if x == Some(true) || y.is_some() || !chart.series.is_empty() => Some(
+            "a map of winners takes a parameter as x, and no y or series: its y is the cost of a false positive",
+        ),
+        _ => None,
+    }
+}
+
 pub fn check_names(
     presentation: &Presentation,
     source: &Source,
@@ -102,6 +122,24 @@ pub fn check_names(
             .chain(&chart.panels)
             .try_for_each(|name| known.among(name, "parameter", known.parameters()))?;
         known.selection(&chart.selection)?;
+        chart.z.iter().try_for_each(|name| known.metric(name))?;
+        if let Some(fault) = fault_of_kind(chart) {
+            return Err(source.error(&chart.span, fault));
+        }
+        if chart.kind == Some(Kind::Winners) {
+            known.metric(&Name { text: "lookup_throughput".into(), span: chart.span.clone() })?;
+        }
+        let costs = [&chart.x, &chart.y, &chart.z]
+            .into_iter()
+            .flatten()
+            .find(|name| name.text == "lookup_cost");
+        if let Some(name) = costs.filter(|_| presentation.fp_cost.is_none()) {
+            let failure =
+                source.error(&name.span, "lookup_cost needs the cost of a false positive");
+            return Err(
+                failure.help("add a line such as `fp_cost = \"50us\"` above the first [[sweep]]")
+            );
+        }
         let is = |axis: &Option<Name>, name| axis.as_ref().is_some_and(|axis| axis.text == name);
         if is(&chart.x, "swaps")
             || (is(&chart.y, "swaps") && chart.x.is_some() && !is(&chart.x, "load_factor"))
@@ -111,6 +149,14 @@ pub fn check_names(
                 "on other axes, use swaps_per_insert, swaps_median, swaps_p99 or swaps_worst",
             ));
         }
+    }
+    if let Some(baseline) = &presentation.baseline {
+        let filters = settings.iter().map(|settings| settings.word("filter")).dedup();
+        known.among(
+            &Name { text: baseline.text.clone(), span: baseline.span.clone() },
+            "filter of this run",
+            filters,
+        )?;
     }
     for reference in &presentation.references {
         known.metric(&reference.metric)?;

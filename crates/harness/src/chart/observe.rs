@@ -1,12 +1,10 @@
 //! Reads a chart's x and y from each configuration that it selects.
 
-use std::collections::BTreeMap;
-
 use super::figure::Quantity;
 use crate::experiment::Chart;
 use crate::folder::Configuration;
-use crate::parameter::{Settings, Value, standard};
-use crate::summary::{Estimate, Row, Summary, metrics, swap_tail};
+use crate::parameter::Value;
+use crate::summary::{Estimate, Row, Siblings, Summary, metrics, swap_tail};
 
 /// A place on one axis.
 #[derive(Clone)]
@@ -49,30 +47,16 @@ pub fn observe<'a>(
     }
     // The metric on x may come from another measure of the same filter, or from the row that
     // `speed` has for inserts.
-    let filter_of = |settings: &Settings| settings.without(&standard::OF_THE_MEASURE);
-    let mut elsewhere = BTreeMap::<_, Vec<_>>::new();
-    for row in summary.rows.iter().filter(|row| row.metric.name == x.name) {
-        elsewhere.entry(filter_of(&row.configuration.settings)).or_default().push(row);
-    }
+    let elsewhere = Siblings::of(&summary.rows, &x.name);
     let observation = |rows: &'a [Row<'a>]| {
         let configuration = rows[0].configuration;
         let settings = &configuration.settings;
         let own = |name: &str| rows.iter().find(|row| row.metric.name == name);
-        let nearest = || {
-            let alike = |row: &&&Row<'_>| {
-                row.configuration
-                    .settings
-                    .iter()
-                    .filter(|(name, value)| settings.get(name) == Some(value))
-                    .count()
-            };
-            elsewhere.get(&filter_of(settings))?.iter().max_by_key(alike).copied()
-        };
         let read = |name: &str, row: Option<&Row<'_>>| match metrics::named(name) {
             Some(_) => row.map(|row| Reading::Number(row.estimate)),
             None => Some(parameter(configuration, name)),
         };
-        let (x_row, y_row) = (own(&x.name).or_else(nearest), own(&y.name));
+        let (x_row, y_row) = (own(&x.name).or_else(|| elsewhere.nearest(settings)), own(&y.name));
         Some(Observation {
             configuration,
             x: read(&x.name, x_row)?,
@@ -88,7 +72,7 @@ pub fn observe<'a>(
 }
 
 /// The value as requested or, if it was derived, as built.
-fn parameter(configuration: &Configuration, name: &str) -> Reading {
+pub fn parameter(configuration: &Configuration, name: &str) -> Reading {
     let built = |name: &str| configuration.built.get(name);
     match configuration.settings.get(name).or(built(name)).or(built(&format!("built_{name}"))) {
         Some(&Value::Number(value)) => exactly(value),
@@ -97,7 +81,7 @@ fn parameter(configuration: &Configuration, name: &str) -> Reading {
     }
 }
 
-fn exactly(value: f64) -> Reading {
+pub fn exactly(value: f64) -> Reading {
     Reading::Number(Estimate { value, ..Estimate::default() })
 }
 

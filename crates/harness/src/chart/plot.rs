@@ -4,9 +4,9 @@ use itertools::Itertools;
 use plotters::style::{Color, RGBColor, WHITE};
 
 use super::axis::Axis;
-use super::canvas::{Canvas, Drawn, INK, Place};
+use super::canvas::{Canvas, Drawn, GREY, INK, Place};
 use super::figure::{Figure, Line, Panel, Point};
-use super::style::Style;
+use super::style::{self, Style};
 use crate::experiment::Kind;
 use crate::summary::Estimate;
 
@@ -73,6 +73,8 @@ impl Plot<'_, '_> {
             .map(|(across, up)| self.place(across, up))
             .collect_vec();
         self.canvas.dashes(&bound, INK, 1.5)?;
+        let steps = panel.frontier.iter().map(|&(across, up)| self.place(across, up));
+        self.canvas.line(&steps.collect_vec(), GREY, 1.2)?;
         for line in &panel.lines {
             let style = self.figure.series[line.series].style;
             for level in line.points.iter().filter(|point| point.x.is_none()) {
@@ -82,8 +84,14 @@ impl Plot<'_, '_> {
                 self.curves(line, style)?;
             }
         }
-        for line in &panel.lines {
+        // Beaten points go underneath.
+        for (beaten, line) in [true, false].into_iter().cartesian_product(&panel.lines) {
             let style = self.figure.series[line.series].style;
+            let style = if beaten {
+                Style { colour: style::tint(style.colour, 0.6), ..style }
+            } else {
+                style
+            };
             let every = if self.figure.kind == Kind::Line {
                 line.points.len().div_ceil(MOST_MARKERS)
             } else {
@@ -94,7 +102,8 @@ impl Plot<'_, '_> {
                     .get(i)
                     .is_some_and(|point| self.figure.y.fraction(point.y.value).is_some())
             };
-            for (i, point) in line.points.iter().enumerate().rev().step_by(every.max(1)) {
+            let shown = line.points.iter().enumerate().rev().step_by(every.max(1));
+            for (i, point) in shown.filter(|(_, point)| point.is_beaten == beaten) {
                 let is_alone = !is_joined(i.wrapping_sub(1)) && !is_joined(i + 1);
                 self.mark(point, self.berth(panel, line, point), is_alone, style)?;
             }
@@ -108,18 +117,27 @@ impl Plot<'_, '_> {
 
     /// Where series share a step side by side: this one's shift from its middle, and its width, in pixels.
     fn berth(&self, panel: &Panel, line: &Line, point: &Point) -> (f64, f64) {
-        let Some(steps) = self.figure.x.step_count().filter(|_| self.figure.kind != Kind::Line)
-        else {
+        let steps = self.figure.x.step_count().filter(|_| self.figure.kind != Kind::Line);
+        // Rates with no hits have the same bound, and would hide each other.
+        let is_bound = |point: &Point| self.figure.y.is_bound(&point.y);
+        if steps.is_none() && !is_bound(point) {
             return (0.0, 16.0);
-        };
+        }
         let step = |point: &Point| point.x.map(|x| x.value);
         let sharing = panel
             .lines
             .iter()
-            .filter(|other| other.points.iter().any(|other| step(other) == step(point)))
+            .filter(|other| {
+                other
+                    .points
+                    .iter()
+                    .any(|other| step(other) == step(point) && (steps.is_some() || is_bound(other)))
+            })
             .collect_vec();
         let nth = sharing.iter().position(|other| other.series == line.series).unwrap_or(0);
-        let width = (0.8 * self.size.0 / (steps * sharing.len().max(1)) as f64).min(64.0);
+        let (room, widest) =
+            steps.map_or((20.0, 10.0), |steps| (0.8 * self.size.0 / steps as f64, 64.0));
+        let width = (room / sharing.len().max(1) as f64).min(widest);
         ((nth as f64 + 0.5 - sharing.len() as f64 / 2.0) * width, width)
     }
 
@@ -135,6 +153,7 @@ impl Plot<'_, '_> {
         }
         let Some(up) = y.shown(&point.y) else { return Ok(()) };
         self.canvas.line(&[self.place(0.0, up), self.place(1.0, up)], style.colour, 1.8)?;
+        self.canvas.spot(self.place(0.5, up), (self.size.0, 6.0), &point.tip);
         match y.is_bound(&point.y) {
             true => self.canvas.bound(self.place(0.985, up), (0.0, 1.0), style.colour),
             false => Ok(()),
@@ -187,6 +206,7 @@ impl Plot<'_, '_> {
         let shifted = |(x, y): Place| (x + shift, y);
         let place = |across, up| shifted(self.place(across, up));
         let centre = place(across, up);
+        self.canvas.spot(centre, (width.max(14.0), 14.0), &point.tip);
         if y.is_bound(&point.y) {
             self.canvas.bound(centre, (0.0, 1.0), style.colour)?;
         } else if x.is_bound(&x_estimate) {
@@ -218,7 +238,8 @@ impl Plot<'_, '_> {
             if let Some((low, high)) = span(y, &point.y) {
                 whisker(place(across, low), place(across, high))?;
             }
-            if let Some((x, y)) = self.beside(point, |estimate| estimate.predicted).map(shifted) {
+            let model = self.beside(point, |estimate| estimate.predicted);
+            if let Some((x, y)) = model.filter(|_| *kind != Kind::Frontier).map(shifted) {
                 let reach = (0.45 * width).max(13.0);
                 self.canvas.dashes(&[(x - reach, y), (x + reach, y)], INK, 6.0)?;
             }

@@ -1,7 +1,7 @@
 //! Colours and markers that tell series apart, for colour-blind readers and in greyscale too.
 
-use itertools::Itertools;
 use plotters::style::RGBColor;
+use plotters::style::colors::colormaps::ViridisRGB;
 
 /// Okabe and Ito's palette without its yellow, then some of Paul Tol's muted colours, and a grey.
 const COLOURS: [RGBColor; 13] = [
@@ -51,30 +51,60 @@ pub struct Style {
     pub is_hollow: bool,
 }
 
-/// A style for each series, given the rank of its filter. Ranks must be sorted.
-///
-/// A filter keeps its colour in every chart, in shades if it has several series. Where all series
-/// belong to one filter, colour has nothing else to say, so it tells them apart.
-pub fn assign(ranks: &[usize]) -> Vec<Style> {
-    let style = |colour: usize, marker: usize, is_hollow| Style {
-        colour: COLOURS[colour % COLOURS.len()],
-        marker: MARKERS[marker % MARKERS.len()],
-        is_hollow,
-    };
-    if ranks.len() > 1 && ranks.iter().all_equal() {
-        return (0..ranks.len()).map(|i| style(i, i, i / COLOURS.len() % 2 == 1)).collect();
+/// For series that several filters share.
+const NEUTRAL: RGBColor = RGBColor(0x55, 0x66, 0x88);
+
+pub fn of_filter(rank: usize) -> Style {
+    Style {
+        colour: COLOURS[rank % COLOURS.len()],
+        marker: MARKERS[rank % MARKERS.len()],
+        is_hollow: false,
     }
-    let variants = ranks
-        .chunk_by(|a, b| a == b)
-        .flat_map(|same| (0..same.len()).map(move |nth| (same[0], nth, same.len())));
-    let shaded = |(rank, nth, count): (usize, usize, usize)| {
-        let base = style(rank, rank + nth / 2, nth % 2 == 1);
-        let light = if count > 2 { 1.0 - 0.55 * nth as f64 / (count - 1) as f64 } else { 1.0 };
-        let shade = |channel: u8| (f64::from(channel) * light) as u8;
-        Style {
-            colour: RGBColor(shade(base.colour.0), shade(base.colour.1), shade(base.colour.2)),
-            ..base
-        }
+}
+
+/// The colour, that share of the way to white or, below 0, to black.
+pub fn tint(RGBColor(red, green, blue): RGBColor, share: f64) -> RGBColor {
+    let end = if share > 0.0 { 255.0 } else { 0.0 };
+    let [red, green, blue] =
+        [red, green, blue].map(f64::from).map(|level| (level + share.abs() * (end - level)) as u8);
+    RGBColor(red, green, blue)
+}
+
+/// A heat map's colour for a fraction of its scale. Viridis gets steadily lighter, so it survives greyscale.
+pub fn heat(fraction: f64) -> RGBColor {
+    ViridisRGB::get_color(fraction.clamp(0.0, 1.0))
+}
+
+/// Does white text read better on it than black?
+pub fn is_dark(RGBColor(red, green, blue): RGBColor) -> bool {
+    0.3 * f64::from(red) + 0.59 * f64::from(green) + 0.11 * f64::from(blue) < 125.0
+}
+
+/// A style for each series, given the rank of its filter if it has one. Ranks must be sorted.
+///
+/// A filter keeps its colour in every chart. If it has several series, they run from a light shade
+/// of it to a dark one, and differ in their markers too.
+pub fn assign(ranks: &[Option<usize>]) -> Vec<Style> {
+    let shades = |same: &[Option<usize>]| {
+        let (count, rank) = (same.len(), same[0]);
+        let colour = rank.map_or(NEUTRAL, |rank| of_filter(rank).colour);
+        // Beside other filters, the shades stay nearer their own colour.
+        let (lightest, darkest) = match count {
+            1 => (0.0, 0.0),
+            2 if count < ranks.len() => (0.0, -0.35),
+            2 => (0.1, -0.6),
+            _ if count < ranks.len() => (0.3, -0.5),
+            _ => (0.45, -0.8),
+        };
+        (0..count).map(move |nth| Style {
+            colour: tint(
+                colour,
+                lightest + (darkest - lightest) * nth as f64 / (count - 1).max(1) as f64,
+            ),
+            marker: MARKERS[(rank.unwrap_or(0) + if count < ranks.len() { nth / 2 } else { nth })
+                % MARKERS.len()],
+            is_hollow: nth % 2 == 1,
+        })
     };
-    variants.map(shaded).collect()
+    ranks.chunk_by(|a, b| a == b).flat_map(shades).collect()
 }

@@ -6,17 +6,12 @@ use super::print;
 use crate::check::{self, Status};
 use crate::failure::{Failure, Result};
 use crate::registry::Registry;
-use crate::report::{Format, aligned};
+use crate::report::{Format, aligned, print_records};
 
 pub fn check(filter: Option<&str>, format: Format, registry: &Registry) -> Result<()> {
     let names = match filter {
         None => registry.names(),
-        Some(name) => {
-            let unknown = || {
-                Failure::input(format!("unknown filter `{name}`")).suggest(name, registry.names())
-            };
-            vec![registry.family(&name.to_lowercase()).ok_or_else(unknown)?.name]
-        }
+        Some(name) => vec![registry.named(name)?.name],
     };
     let progress = ProgressBar::new(names.len() as u64);
     let mut results = Vec::new();
@@ -25,14 +20,10 @@ pub fn check(filter: Option<&str>, format: Format, registry: &Registry) -> Resul
     }
     progress.finish_and_clear();
     let failed = results.iter().filter(|result| result.result == Status::Failed).count();
-    print(|out| match format {
-        Format::Json => writeln!(out, "{}", serde_json::to_string_pretty(&results)?),
-        Format::Csv => {
-            let mut csv = csv::Writer::from_writer(out);
-            results.iter().try_for_each(|result| csv.serialize(result))?;
-            csv.flush()
-        }
-        Format::Table => {
+    let records =
+        results.iter().filter_map(|each| serde_json::to_value(each).ok()?.as_object().cloned());
+    print(|out| {
+        print_records(&Vec::from_iter(records), format, out, |out| {
             let rows = results.iter().map(|each| {
                 vec![
                     each.filter.into(),
@@ -42,7 +33,7 @@ pub fn check(filter: Option<&str>, format: Format, registry: &Registry) -> Resul
                 ]
             });
             writeln!(out, "{}", aligned(&["filter", "check", "result", "detail"], rows))
-        }
+        })
     })?;
     match failed {
         0 => Ok(()),

@@ -1,7 +1,10 @@
 //! The command line: reads the arguments, runs a command, and turns its result into an exit status.
 
 mod check;
+mod compare;
+mod flags;
 mod list;
+mod plan;
 mod run;
 mod sweep;
 
@@ -10,6 +13,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use flags::Given;
 
 use crate::failure::{Failure, Result};
 use crate::filters::VectorLevel;
@@ -18,9 +22,15 @@ use crate::registry::Registry;
 use crate::report::{self, Format};
 use crate::summary::Summary;
 
+const START: &str = "\
+Start with:
+  filterbench compare --capacity 1M --fp-target 1%,0.1%
+  filterbench plan --capacity 200M --fp-target 0.1% --memory 384MiB --removes
+  filterbench run quickstart";
+
 /// Measures Bloom and cuckoo filters, and says how sure it is
 #[derive(Parser)]
-#[command(name = "filterbench", version, after_help = "Start with: filterbench run quickstart")]
+#[command(name = "filterbench", version, after_help = START)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -28,6 +38,15 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Set Bloom and cuckoo filters against each other, at an equal rate and in equal memory
+    #[command(after_help = compare::HELP)]
+    Compare {
+        #[command(flatten)]
+        options: run::Options,
+    },
+    /// List the best filters for a capacity, a rate and a memory limit, and measure them
+    #[command(after_help = plan::HELP)]
+    Plan(plan::Options),
     /// Run an experiment from a TOML file, or a preset
     #[command(
         after_help = "Examples:\n  filterbench run quickstart\n  filterbench run widths.toml --out runs/widths"
@@ -69,19 +88,20 @@ enum Command {
 
 /// Runs the `filterbench` command line with the registry's filters.
 pub fn main(registry: Registry) -> ExitCode {
-    let command =
-        Cli::command().mut_subcommand("sweep", |command| command.args(sweep::arguments(&registry)));
-    let matches = command.get_matches();
+    let matches = Cli::command()
+        .mut_subcommand("compare", |command| command.args(compare::arguments(&registry)))
+        .mut_subcommand("plan", |command| command.args(plan::arguments(&registry)))
+        .mut_subcommand("sweep", |command| command.args(sweep::arguments(&registry)))
+        .get_matches();
+    let given = Given::read(matches.subcommand().map_or(&matches, |(_, own)| own), &registry);
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let result = VectorLevel::from_env().map_err(Failure::input).and_then(|_| match cli.command {
         Command::Run { experiment, options } => {
             run::file_or_preset(&experiment, &options, &registry)
         }
-        Command::Sweep { options } => sweep::sweep(
-            matches.subcommand_matches("sweep").unwrap_or(&matches),
-            &options,
-            &registry,
-        ),
+        Command::Compare { options } => compare::compare(&given, &options, &registry),
+        Command::Plan(options) => plan::plan(&options, &given, &registry),
+        Command::Sweep { options } => sweep::sweep(&given, &options, &registry),
         Command::Report { folders, format } => {
             folders.into_iter().try_for_each(|path| report(&Folder::at(path), format))
         }
@@ -97,12 +117,16 @@ pub fn main(registry: Registry) -> ExitCode {
     )
 }
 
-/// Derives everything from the folder's files, so a run and a later `report` give the same bytes.
 fn report(folder: &Folder, format: Format) -> Result<()> {
+    with_summary(folder, |summary| print(|out| report::print(summary, format, out)))
+}
+
+/// Derives everything from the folder's files, so a run and a later `report` give the same bytes.
+fn with_summary(folder: &Folder, show: impl FnOnce(&Summary<'_>) -> Result<()>) -> Result<()> {
     let run = folder.open()?;
     let summary = Summary::of(&run);
     let warnings = report::write_files(folder, &summary)?;
-    print(|out| report::print(&summary, format, out))?;
+    show(&summary)?;
     warnings.iter().for_each(|warning| say(format!("warning: {warning}")));
     say(format!(
         "Results are in {}: report.html, charts/, summary.csv and trials.csv",

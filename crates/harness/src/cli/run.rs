@@ -33,7 +33,16 @@ pub struct Options {
     fresh: bool,
     /// How to print the results
     #[arg(long, default_value = "table")]
-    format: Format,
+    pub format: Format,
+}
+
+impl Options {
+    /// The name of an option that was given, and that matters only if something is measured.
+    pub fn first_given(&self) -> Option<&'static str> {
+        let options =
+            [("out", self.out.is_some()), ("jobs", self.jobs.is_some()), ("fresh", self.fresh)];
+        options.into_iter().find_map(|(name, is_given)| is_given.then_some(name))
+    }
 }
 
 pub fn file_or_preset(path: &Path, options: &Options, registry: &Registry) -> Result<()> {
@@ -52,20 +61,32 @@ pub fn file_or_preset(path: &Path, options: &Options, registry: &Registry) -> Re
     let experiment = Experiment::parse(source, path.parent().unwrap_or(Path::new("")), registry)?;
     run(
         &experiment,
+        &Grid::expand(&experiment, registry)?,
         |_| path.file_stem().unwrap_or_default().to_string_lossy().into(),
         options,
         registry,
     )
 }
 
-/// `name` gives the default folder's name, from the digest of the grid.
+/// Measures the grid, and prints and draws the results.
 pub fn run(
     experiment: &Experiment,
+    grid: &Grid,
     name: impl Fn(&str) -> String,
     options: &Options,
     registry: &Registry,
 ) -> Result<()> {
-    let grid = Grid::expand(experiment, registry)?;
+    super::report(&measure(experiment, grid, name, options, registry)?, options.format)
+}
+
+/// `name` gives the default folder's name, from the digest of the grid.
+pub fn measure(
+    experiment: &Experiment,
+    grid: &Grid,
+    name: impl Fn(&str) -> String,
+    options: &Options,
+    registry: &Registry,
+) -> Result<Folder> {
     let built = grid.built_columns();
     chart::check_names(
         &experiment.presentation,
@@ -73,7 +94,7 @@ pub fn run(
         &grid.points.iter().map(|point| &point.settings).collect_vec(),
         &built,
     )?;
-    let manifest = manifest(experiment, &grid, registry);
+    let manifest = manifest(experiment, grid, registry);
     let folder = Folder::at(
         options.out.clone().unwrap_or_else(|| Path::new("runs").join(name(&manifest.grid))),
     );
@@ -106,7 +127,7 @@ pub fn run(
         }
     });
     folder.save(&experiment.text_in(folder.path()), manifest, &configurations.collect_vec())?;
-    super::report(&folder, options.format)
+    Ok(folder)
 }
 
 /// It draws on standard error, and only if that is a terminal.

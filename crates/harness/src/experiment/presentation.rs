@@ -1,13 +1,20 @@
-//! The parts of an experiment that change no measurement: its title, charts and reference values.
+//! The parts of an experiment that change no measurement: its title, charts, comparisons and
+//! reference values.
 
 use toml_edit::TableLike;
 
 use super::source::{Source, Span, Table, Written};
 use crate::failure::Result;
-use crate::parameter::{Settings, Value, parse_number, parse_numbers};
+use crate::parameter::{Settings, Value, parse_nanoseconds, parse_number, parse_numbers};
 
 pub struct Presentation {
     pub title: Option<String>,
+    /// Paragraphs that go with the findings.
+    pub notes: Vec<String>,
+    /// The filter that the others are set against.
+    pub baseline: Option<Written>,
+    /// What a false positive costs, in nanoseconds.
+    pub fp_cost: Option<f64>,
     pub charts: Vec<Chart>,
     pub references: Vec<Reference>,
 }
@@ -38,6 +45,8 @@ pub struct Chart {
     pub x: Option<Name>,
     /// Each of the main metrics, if absent.
     pub y: Option<Name>,
+    /// The metric that colours a heat map.
+    pub z: Option<Name>,
     pub series: Vec<Name>,
     pub panels: Vec<Name>,
     pub selection: Selection,
@@ -45,6 +54,7 @@ pub struct Chart {
     pub title: Option<String>,
     pub x_scale: Option<Scale>,
     pub y_scale: Option<Scale>,
+    pub z_scale: Option<Scale>,
     /// The filter whose crossings with the other series are marked.
     pub crossovers: Option<String>,
 }
@@ -54,6 +64,18 @@ pub enum Kind {
     Line,
     Scatter,
     Bar,
+    Heatmap,
+    /// A scatter of all designs, with a line through those that no other beats.
+    Frontier,
+    /// The filter with the least lookup cost, by x and by the cost of a false positive.
+    Winners,
+}
+
+impl Kind {
+    /// Is it drawn as coloured cells?
+    pub fn is_map(self) -> bool {
+        matches!(self, Self::Heatmap | Self::Winners)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -113,8 +135,16 @@ impl Presentation {
         let document = source.document()?;
         let root = document.as_table();
         let charts = source.tables(root, "chart")?.into_iter().map(|table| chart(source, table));
+        let time = |Written { text, span }| {
+            parse_nanoseconds(&text).map_err(|why| source.error(&span, format!("fp_cost: {why}")))
+        };
         let mut presentation = Self {
             title: source.single(root, "title")?.map(|title| title.text),
+            notes: source.list(root, "notes")?.into_iter().map(|note| note.text).collect(),
+            baseline: source
+                .single(root, "baseline")?
+                .map(|filter| Written { text: filter.text.trim().to_lowercase(), ..filter }),
+            fp_cost: source.single(root, "fp_cost")?.map(time).transpose()?,
             charts: charts.collect::<Result<_>>()?,
             references: Vec::new(),
         };
@@ -129,6 +159,7 @@ fn chart(source: &Source, (table, span): Table<'_>) -> Result<Chart> {
     let keys = [
         "x",
         "y",
+        "z",
         "series",
         "panels",
         "where",
@@ -136,27 +167,34 @@ fn chart(source: &Source, (table, span): Table<'_>) -> Result<Chart> {
         "title",
         "x_scale",
         "y_scale",
+        "z_scale",
         "crossovers",
     ];
     source.only_keys(table, &keys)?;
     let names = |key| Ok(source.list(table, key)?.into_iter().map(Name::from).collect());
+    let kinds = [
+        ("line", Kind::Line),
+        ("scatter", Kind::Scatter),
+        ("bar", Kind::Bar),
+        ("heatmap", Kind::Heatmap),
+        ("frontier", Kind::Frontier),
+        ("winners", Kind::Winners),
+    ];
     let scales = [("linear", Scale::Linear), ("log", Scale::Log)];
     Ok(Chart {
         span,
         x: source.single(table, "x")?.map(Name::from),
         y: source.single(table, "y")?.map(Name::from),
+        z: source.single(table, "z")?.map(Name::from),
         series: names("series")?,
         panels: names("panels")?,
         selection: Selection::parse(source, table)?,
-        kind: choice(
-            source,
-            table,
-            "kind",
-            &[("line", Kind::Line), ("scatter", Kind::Scatter), ("bar", Kind::Bar)],
-        )?,
+        kind: choice(source, table, "kind", &kinds)?
+            .or(table.contains_key("z").then_some(Kind::Heatmap)),
         title: source.single(table, "title")?.map(|title| title.text),
         x_scale: choice(source, table, "x_scale", &scales)?,
         y_scale: choice(source, table, "y_scale", &scales)?,
+        z_scale: choice(source, table, "z_scale", &scales)?,
         crossovers: source.single(table, "crossovers")?.map(|filter| filter.text),
     })
 }

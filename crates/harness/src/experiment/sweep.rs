@@ -3,8 +3,8 @@
 use itertools::Itertools;
 
 use super::source::{Source, Span, Table, Written};
-use crate::failure::Result;
-use crate::parameter::{Domain, Measure, Parameter, Unit, Value, parse_numbers};
+use crate::failure::{Failure, Result};
+use crate::parameter::{Domain, Measure, Parameter, Value, parse_numbers};
 use crate::registry::Registry;
 
 pub struct Sweep {
@@ -26,9 +26,7 @@ impl Sweep {
         registry: &Registry,
     ) -> Result<Self> {
         let known = registry.parameters();
-        if let Some(key) =
-            ["trials", "seed", "title"].into_iter().find(|key| table.contains_key(key))
-        {
+        if let Some(key) = super::TOP_KEYS.into_iter().find(|key| table.contains_key(key)) {
             let failure = source.error(
                 &Source::key_span(table, key),
                 format!("`{key}` belongs to the whole experiment"),
@@ -162,14 +160,8 @@ fn values(
         return Err(failure.suggest(text, words.iter().copied()));
     }
     let failure = source.error(span, parameter.complaint(wrong));
-    let as_percentage = Value::Number(wrong.number().unwrap_or(0.0) / 100.0);
-    Err(
-        match parameter.unit() == Unit::Share
-            && !text.contains('%')
-            && parameter.allows(&as_percentage)
-        {
-            true => failure.help(format!("for a percentage, write `{wrong}%`")),
-            false => failure,
-        },
-    )
+    Err(parameter
+        .hint(text, wrong.number().unwrap_or(0.0))
+        .into_iter()
+        .fold(failure, Failure::help))
 }

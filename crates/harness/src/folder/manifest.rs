@@ -3,11 +3,12 @@
 use std::io::{self, Write};
 use std::path::Path;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use crate::failure::{Failure, Result};
 use crate::machine::Machine;
-use crate::parameter::Unit;
+use crate::parameter::{Settings, Unit, Value};
 
 /// The version of a run's folder as a whole.
 const FORMAT: u64 = 1;
@@ -100,6 +101,29 @@ impl Manifest {
 
     pub fn column(&self, name: &str) -> Option<&Column> {
         self.parameters.iter().find(|column| column.name == name)
+    }
+
+    /// The filter's position among those that the program offered.
+    pub fn rank(&self, filter: &str) -> usize {
+        self.filters.iter().position(|known| known == filter).unwrap_or(self.filters.len())
+    }
+
+    /// A parameter's value, with its name unless the value speaks for itself.
+    pub fn describe_value(&self, name: &str, value: &Value) -> String {
+        let value = self.unit(name).value(value);
+        if ["filter", "measure", "eviction"].contains(&name) {
+            value
+        } else {
+            format!("{name} {value}")
+        }
+    }
+
+    /// Those of the named parameters that have a value.
+    pub fn describe(&self, settings: &Settings, names: &[&str]) -> String {
+        names
+            .iter()
+            .filter_map(|name| Some(self.describe_value(name, settings.get(name)?)))
+            .join(", ")
     }
 
     /// How to write the values of a parameter, or of a `built_*` column.

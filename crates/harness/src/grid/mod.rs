@@ -29,8 +29,16 @@ pub struct Grid {
 
 impl Grid {
     pub fn expand(experiment: &Experiment, registry: &Registry) -> Result<Self> {
-        let columns: Arc<[String]> =
-            registry.parameters().iter().map(|parameter| parameter.name.into()).collect();
+        Self::with_keys(experiment, registry, || KeyFiles::read(experiment))
+    }
+
+    /// The same, with key files that may have been read before.
+    pub fn with_keys(
+        experiment: &Experiment,
+        registry: &Registry,
+        key_files: impl FnOnce() -> Result<KeyFiles>,
+    ) -> Result<Self> {
+        let columns = registry.columns();
         let blocks: Vec<Vec<Block>> =
             experiment.sweeps.iter().map(|sweep| Block::all(sweep, registry)).collect();
         let trials =
@@ -44,11 +52,8 @@ impl Grid {
             ));
             return Err(failure.help("sweep fewer values, or lower `trials`"));
         }
-        let mut grid = Self {
-            points: Vec::new(),
-            skipped: BTreeMap::new(),
-            key_files: KeyFiles::read(experiment)?,
-        };
+        let mut grid =
+            Self { points: Vec::new(), skipped: BTreeMap::new(), key_files: key_files()? };
         let memory = available_memory();
         for (sweep, blocks) in experiment.sweeps.iter().zip(&blocks) {
             let (earlier, mut first_reason) = (grid.points.len(), None);

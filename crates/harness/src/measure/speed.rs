@@ -159,6 +159,7 @@ fn look_up(trial: &mut Trial<'_>, members: u64, point: &Point) -> Counts {
         whole.into_iter().for_each(|(start, end)| stopwatch.add(end - start));
     }
     Counts {
+        predicted_fp_rate: trial.predicted_fp_rate(members),
         looked_up: Some((rounds * threads) as u64 * round),
         lookup_ns: Some(stopwatch.nanoseconds()),
         false_negatives: Some(results.iter().map(|(_, lost)| lost).sum()),

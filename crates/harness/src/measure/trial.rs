@@ -131,6 +131,11 @@ impl<'a> Trial<'a> {
         }
     }
 
+    /// Nine digits hide the last bits, in which platforms' logarithms differ.
+    pub fn predicted_fp_rate(&self, members: u64) -> Option<f64> {
+        self.point.blueprint.fp_rate(members).map(|rate| crate::parameter::rounded(rate, 9))
+    }
+
     /// Looks up absent keys in a filter that holds `members` of the first `used` keys. Returns those
     /// counts and the prediction, with the filter's [`size`](Self::size).
     pub fn probe(&mut self, members: u64, used: u64) -> Counts {
@@ -139,11 +144,7 @@ impl<'a> Trial<'a> {
             .map(|chunk| self.count(&Vec::from_iter(chunk.map(probe)), true))
             .sum();
         Counts {
-            predicted_fp_rate: self
-                .point
-                .blueprint
-                .fp_rate(members)
-                .map(|rate| crate::parameter::rounded(rate, 9)),
+            predicted_fp_rate: self.predicted_fp_rate(members),
             members: Some(members),
             probed: Some(probed),
             false_positives: Some(hits),

@@ -1,5 +1,6 @@
 //! Parameters, their values, and how both are written. Every stage shares these words.
 
+mod amount;
 mod number;
 mod settings;
 pub mod standard;
@@ -8,6 +9,7 @@ mod unit;
 use std::ops::Bound::{self, Excluded, Included};
 use std::ops::{RangeBounds, RangeInclusive};
 
+pub use amount::{parse_bytes, parse_nanoseconds};
 pub use number::{parse_number, parse_numbers};
 pub use settings::{Settings, Value};
 pub use standard::Measure;
@@ -24,6 +26,8 @@ pub struct Parameter {
     pub(crate) measures: &'static [Measure],
     /// The standard parameter whose default is left out when this one is given.
     pub(crate) replaces: Option<&'static str>,
+    /// The values that `plan` tries.
+    pub(crate) planned: Vec<f64>,
 }
 
 /// The values that a parameter can take.
@@ -37,7 +41,15 @@ pub(crate) enum Domain {
 
 impl Parameter {
     pub(crate) fn new(name: &'static str, about: &'static str, domain: Domain) -> Self {
-        Self { name, about, domain, default: None, measures: &Measure::ALL, replaces: None }
+        Self {
+            name,
+            about,
+            domain,
+            default: None,
+            measures: &Measure::ALL,
+            replaces: None,
+            planned: Vec::new(),
+        }
     }
 
     /// A parameter that takes whole numbers. `about` is a few words, and labels its axis in charts.
@@ -72,6 +84,12 @@ impl Parameter {
     #[must_use]
     pub fn replaces(self, name: &'static str) -> Self {
         Self { replaces: Some(name), ..self }
+    }
+
+    /// `plan` tries each of these values. Otherwise it keeps to the default.
+    #[must_use]
+    pub fn planned(self, values: impl IntoIterator<Item = u32>) -> Self {
+        Self { planned: values.into_iter().map(f64::from).collect(), ..self }
     }
 
     pub(crate) fn only_for(self, measures: &'static [Measure]) -> Self {
@@ -118,6 +136,25 @@ impl Parameter {
             Domain::Words(words) => words.join(" or "),
             Domain::Text => "text".into(),
         }
+    }
+
+    /// Reads one allowed number.
+    pub(crate) fn parse(&self, text: &str) -> Result<f64, String> {
+        let number = parse_number(text)?;
+        match self.allows(&number.into()) {
+            true => Ok(number),
+            false => Err([self.complaint(&number.into())]
+                .into_iter()
+                .chain(self.hint(text, number))
+                .collect::<Vec<_>>()
+                .join("; ")),
+        }
+    }
+
+    /// What the user may have meant by a number that is not allowed.
+    pub(crate) fn hint(&self, text: &str, number: f64) -> Option<String> {
+        (self.unit() == Unit::Share && !text.contains('%') && self.allows(&(number / 100.0).into()))
+            .then(|| format!("for a percentage, write `{number}%`"))
     }
 
     /// Says why the value is not allowed.

@@ -31,6 +31,21 @@ impl Value {
         Self::from_cell(text).unwrap_or_else(|| text.into())
     }
 
+    /// Six digits hide the last bits, in which platforms' logarithms differ. Counts stay whole.
+    pub fn measured(number: f64) -> Self {
+        Self::Number(if number >= 1e6 { number.round() } else { super::rounded(number, 6) })
+    }
+
+    pub fn to_json(&self) -> serde_json::Value {
+        match self {
+            &Self::Number(number) if number.fract() == 0.0 && number.abs() < 1e18 => {
+                (number as i64).into()
+            }
+            &Self::Number(number) => number.into(),
+            Self::Word(word) => (**word).into(),
+        }
+    }
+
     pub fn number(&self) -> Option<f64> {
         match self {
             Self::Number(number) => Some(*number),
@@ -169,6 +184,13 @@ impl Settings {
         let mut rest = self.clone();
         names.iter().for_each(|name| rest.set(name, None));
         rest
+    }
+
+    #[must_use]
+    pub fn keeping(&self, keep: impl Fn(&str) -> bool) -> Self {
+        let named = self.names().iter().zip(&self.values);
+        let values = named.map(|(name, value)| value.as_ref().filter(|_| keep(name)).cloned());
+        Self { values: values.collect(), names: self.names.clone() }
     }
 
     /// The columns that have a value.

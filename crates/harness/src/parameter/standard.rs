@@ -1,6 +1,7 @@
 //! The parameters that every filter has.
 
 use std::ops::Bound::{Excluded, Included};
+use std::sync::LazyLock;
 
 use filterbench_filters::limits::MAX_CAPACITY;
 
@@ -49,6 +50,19 @@ pub const DEFAULT_FP_TARGET: f64 = 0.01;
 /// The parameters that say how a filter is measured, and leave the filter and its keys the same.
 pub const OF_THE_MEASURE: [&str; 6] =
     ["measure", "probes", "api", "hit_ratio", "threads", "turnover"];
+
+/// Is it a parameter that every filter has, and not one of a filter's own?
+pub fn is_standard(name: &str) -> bool {
+    static NAMES: LazyLock<Vec<&str>> = LazyLock::new(|| {
+        sizing()
+            .iter()
+            .chain(&workload())
+            .map(|each| each.name)
+            .chain(["filter", "measure"])
+            .collect()
+    });
+    NAMES.contains(&name)
+}
 
 /// The parameters that size a filter, in the order of their columns.
 pub fn sizing() -> Vec<Parameter> {

@@ -11,6 +11,8 @@ pub enum Unit {
     Count,
     /// Written as a percentage.
     Share,
+    Bytes,
+    Nanoseconds,
     #[default]
     Plain,
 }
@@ -30,6 +32,11 @@ impl Unit {
             format!("{number:.*}", (digits as i32 - 1).saturating_sub(magnitude).max(0) as usize)
         };
         match self {
+            Self::Bytes => bytes(number as u64),
+            Self::Nanoseconds => {
+                let (scale, unit) = time_unit(number);
+                format!("{} {unit}", fixed(number / scale))
+            }
             _ if number != 0.0 && number.abs() < 1e-5 => format!("{number:.*e}", digits - 1),
             Self::Share => fixed(rounded(100.0 * number, digits)) + "%",
             Self::Count if number < 1000.0 && number.fract() == 0.0 => number.to_string(),
@@ -44,6 +51,14 @@ impl Unit {
     /// A chosen number, in its shortest form that loses nothing that matters.
     pub fn exact(self, number: f64) -> String {
         match self {
+            Self::Bytes => {
+                let (scale, prefix) = si_prefix(number);
+                format!("{} {prefix}B", rounded(number / scale, 6))
+            }
+            Self::Nanoseconds => {
+                let (scale, unit) = time_unit(number);
+                format!("{} {unit}", rounded(number / scale, 6))
+            }
             _ if number != 0.0 && number.abs() < 1e-6 => format!("{:e}", rounded(number, 6)),
             Self::Share => format!("{}%", rounded(100.0 * number, 5)),
             Self::Count
@@ -70,6 +85,11 @@ fn si_prefix(number: f64) -> (f64, &'static str) {
         .into_iter()
         .find(|(scale, _)| number >= *scale)
         .unwrap_or((1.0, ""))
+}
+
+fn time_unit(nanoseconds: f64) -> (f64, &'static str) {
+    let units = [(1e9, "s"), (1e6, "ms"), (1e3, "µs")];
+    units.into_iter().find(|(scale, _)| nanoseconds >= *scale).unwrap_or((1.0, "ns"))
 }
 
 /// A size in bytes, KiB, MiB and so on.

@@ -13,6 +13,12 @@ macro_rules! design {
     };
 }
 
+/// The work of a lookup that tests its probes one by one. This and the other estimates of work are
+/// fits to batch lookups of 100k keys with AVX-512.
+fn probing(hashes: u32) -> f64 {
+    1.7 + 0.4 * f64::from(hashes)
+}
+
 fn hashes() -> Parameter {
     Parameter::count("hashes", "probes per key", 1..=MAX_HASHES.into())
 }
@@ -20,8 +26,12 @@ fn hashes() -> Parameter {
 pub fn classic() -> Family {
     Family::new("bloom", "k bits anywhere in m", |request| {
         let shape = shape!(Bloom::builder(), request, count bits, count hashes);
-        Ok(design!(shape).built("bits", shape.bits()).built("hashes", shape.hashes()))
+        Ok(design!(shape)
+            .built("bits", shape.bits())
+            .built("hashes", shape.hashes())
+            .looks_up(shape.hashes(), probing(shape.hashes())))
     })
+    .built_by("Bloom")
     .with([
         Parameter::count("bits", "bits in the table", 1..=MAX_BITS).replaces("fp_target"),
         hashes(),
@@ -34,17 +44,29 @@ pub fn split_block() -> Family {
         "Parquet's layout: one bit in each of 8 words of a block",
         |request| {
             let shape = request.size(SplitBlock::builder()).shape()?;
-            Ok(design!(shape).built("bits", shape.bits()).built("hashes", 8_u32))
+            Ok(design!(shape).built("bits", shape.bits()).built("hashes", 8_u32).looks_up(1, 1.0))
         },
     )
+    .built_by("SplitBlock")
 }
 
 pub fn blocked() -> Family {
     Family::new("blocked", "k bits in one word (64) or one cache line (512)", |request| {
         let shape = shape!(Blocked::builder(), request, count block_bits, count hashes);
-        Ok(design!(shape).built("bits", shape.bits()).built("hashes", shape.hashes()))
+        let work = match shape.block_bits() {
+            64 => 0.7 + 0.09 * f64::from(shape.hashes()).max(4.0),
+            _ => probing(shape.hashes()),
+        };
+        Ok(design!(shape)
+            .built("bits", shape.bits())
+            .built("hashes", shape.hashes())
+            .looks_up(1, work))
     })
-    .with([Parameter::count("block_bits", "bits in a block", 64..=512).default(512), hashes()])
+    .built_by("Blocked")
+    .with([
+        Parameter::count("block_bits", "bits in a block", 64..=512).default(512).planned([64, 512]),
+        hashes(),
+    ])
 }
 
 pub fn counting() -> Family {
@@ -53,7 +75,10 @@ pub fn counting() -> Family {
         Ok(design!(shape)
             .built("counters", shape.counters())
             .built("hashes", shape.hashes())
+            .looks_up(shape.hashes(), probing(shape.hashes()))
             .removes())
     })
+    .built_by("Counting")
+    .compared_on_request()
     .with([Parameter::count("counter_bits", "bits in a counter", 2..=16).default(4), hashes()])
 }

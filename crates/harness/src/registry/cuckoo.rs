@@ -7,9 +7,9 @@ use crate::Parameter;
 use crate::filters::limits::{MAX_BUCKETS, MAX_SWAPS};
 use crate::filters::prelude::*;
 
-/// The function that sizes a `$filter`.
+/// The function that sizes a `$filter`, whose lookups take that much `$work` besides their loads.
 macro_rules! design {
-    ($filter:ident) => {
+    ($filter:ident, $work:expr) => {
         |request: &Request<'_>| {
             let eviction = match request.word("eviction") {
                 "breadth-first" => Eviction::BreadthFirst,
@@ -18,7 +18,10 @@ macro_rules! design {
             let builder = $filter::builder().eviction(eviction);
             let shape = shape!(builder, request,
                 count bucket_size, count fingerprint_bits, count max_swaps, count slots, number design_load);
+            let loads = (shape.bucket_size() * shape.fingerprint_bits()).div_ceil(64);
             Ok(Design::from_shape(shape)
+                .looks_up(2, $work + 1.25 * f64::from(loads))
+                .fills_at(shape.typical_fill())
                 .built("capacity", shape.capacity())
                 .built("buckets", shape.buckets())
                 .built("slots", shape.slots())
@@ -36,8 +39,12 @@ fn parameters(
     least_bits: u64,
     max_swaps: u32,
 ) -> [Parameter; 6] {
+    // With one slot a bucket there is no promise that the keys fit.
+    let planned = (2..=8).filter(|&size| bucket_sizes.contains(&size.into())).collect::<Vec<u32>>();
     [
-        Parameter::count("bucket_size", "slots in a bucket", bucket_sizes).default(bucket_size),
+        Parameter::count("bucket_size", "slots in a bucket", bucket_sizes)
+            .default(bucket_size)
+            .planned(planned),
         Parameter::count("fingerprint_bits", "bits in a fingerprint", least_bits..=32)
             .replaces("fp_target"),
         Parameter::count("max_swaps", "swaps before an insert fails", 0..=MAX_SWAPS.into())
@@ -49,7 +56,8 @@ fn parameters(
 }
 
 pub fn plain() -> Family {
-    Family::new("cuckoo", "fingerprints in one of two buckets; can remove", design!(Cuckoo))
+    Family::new("cuckoo", "fingerprints in one of two buckets; can remove", design!(Cuckoo, 0.7))
+        .built_by("Cuckoo")
         .with(parameters(1..=8, 4, 2, 500))
 }
 
@@ -57,12 +65,14 @@ pub fn semi_sorted() -> Family {
     Family::new(
         "semi-sorted",
         "cuckoo with four sorted slots, one bit per slot saved",
-        design!(SemiSorted),
+        design!(SemiSorted, 4.6),
     )
+    .built_by("SemiSorted")
     .with(parameters(4..=4, 4, 4, 500))
 }
 
 pub fn windowed() -> Family {
-    Family::new("windowed", "cuckoo with overlapping windows for buckets", design!(Windowed))
+    Family::new("windowed", "cuckoo with overlapping windows for buckets", design!(Windowed, 0.75))
+        .built_by("Windowed")
         .with(parameters(2..=4, 2, 4, 10_000))
 }

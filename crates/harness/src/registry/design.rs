@@ -62,6 +62,13 @@ impl Request<'_> {
 type Model = Arc<dyn Fn(u64) -> f64 + Send + Sync>;
 type Build<F> = Box<dyn Fn(u64) -> Result<F, Refusal> + Send + Sync>;
 
+/// What a lookup involves.
+#[derive(Clone, Copy)]
+pub struct Lookup {
+    pub cache_lines: u32,
+    pub work: f64,
+}
+
 /// A sized filter of type `F`, and what the harness may do with it.
 #[must_use]
 pub struct Design<F> {
@@ -70,6 +77,8 @@ pub struct Design<F> {
     abilities: Abilities<F>,
     model: Option<Model>,
     built: Vec<(&'static str, f64)>,
+    lookup: Option<Lookup>,
+    fills_at: Option<u64>,
 }
 
 impl<F: Insert + Send + Sync + 'static> Design<F> {
@@ -85,6 +94,8 @@ impl<F: Insert + Send + Sync + 'static> Design<F> {
             abilities: Abilities::none(),
             model: None,
             built: Vec::new(),
+            lookup: None,
+            fills_at: None,
         }
     }
 
@@ -106,6 +117,17 @@ impl<F: Insert + Send + Sync + 'static> Design<F> {
     pub fn built(mut self, name: &'static str, value: impl Into<u64>) -> Self {
         self.built.push((name, value.into() as f64));
         self
+    }
+
+    /// For `plan`: the cache lines that a member's lookup reads, and roughly its time in cache as a
+    /// multiple of `split-block`'s.
+    pub fn looks_up(self, cache_lines: u32, work: f64) -> Self {
+        Self { lookup: Some(Lookup { cache_lines, work }), ..self }
+    }
+
+    /// For `plan`: the keys that it typically takes before an insert fails.
+    pub fn fills_at(self, keys: u64) -> Self {
+        Self { fills_at: Some(keys), ..self }
     }
 
     /// The filter can remove keys, so removals are timed and `churn` can measure it.
@@ -138,7 +160,7 @@ impl<F: Insert + Send + Sync + 'static> Design<F> {
     }
 
     pub(super) fn erase(self, request: &Request<'_>) -> Blueprint {
-        let Self { memory_bytes, build, abilities, model, built } = self;
+        let Self { memory_bytes, build, abilities, model, built, lookup, fills_at } = self;
         let find =
             |wanted| built.iter().find(|(name, _)| *name == wanted).map(|&(_, value)| value as u64);
         Blueprint {
@@ -151,6 +173,8 @@ impl<F: Insert + Send + Sync + 'static> Design<F> {
             memory_bytes,
             model,
             built,
+            lookup,
+            fills_at,
         }
     }
 }
@@ -164,6 +188,8 @@ pub struct Blueprint {
     pub inserts_in_parallel: bool,
     pub raises_max_swaps: bool,
     pub built: Vec<(&'static str, f64)>,
+    pub lookup: Option<Lookup>,
+    pub fills_at: Option<u64>,
     model: Option<Model>,
     build: Build<Box<dyn Subject>>,
 }
@@ -171,6 +197,11 @@ pub struct Blueprint {
 impl Blueprint {
     pub fn build(&self, seed: u64) -> Result<Box<dyn Subject>, Refusal> {
         (self.build)(seed)
+    }
+
+    /// At its capacity.
+    pub fn bits_per_key(&self) -> f64 {
+        8.0 * self.memory_bytes as f64 / self.capacity as f64
     }
 
     pub fn fp_rate(&self, keys: u64) -> Option<f64> {

@@ -17,11 +17,14 @@ mod cuckoo;
 mod design;
 mod subject;
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 
 pub use design::{Blueprint, Design, Refusal, Request};
 pub use subject::{Api, Subject};
 
+use crate::failure::Failure;
 use crate::filters::Insert;
 use crate::parameter::{Measure, Parameter, standard};
 
@@ -30,6 +33,8 @@ pub struct Family {
     pub(crate) name: &'static str,
     pub(crate) about: &'static str,
     pub(crate) parameters: Vec<Parameter>,
+    pub(crate) rust_type: Option<&'static str>,
+    is_compared: bool,
     #[expect(clippy::type_complexity)]
     design: Box<dyn Fn(&Request<'_>) -> Result<Blueprint, Refusal> + Send + Sync>,
 }
@@ -43,7 +48,7 @@ impl Family {
         design: impl Fn(&Request<'_>) -> Result<Design<F>, Refusal> + Send + Sync + 'static,
     ) -> Self {
         let design = Box::new(move |request: &Request<'_>| Ok(design(request)?.erase(request)));
-        Self { name, about, parameters: Vec::new(), design }
+        Self { name, about, parameters: Vec::new(), rust_type: None, is_compared: true, design }
     }
 
     /// Adds parameters of its own. Families that use the same name share a flag and a column.
@@ -51,6 +56,19 @@ impl Family {
     pub fn with(mut self, parameters: impl IntoIterator<Item = Parameter>) -> Self {
         self.parameters.extend(parameters);
         self
+    }
+
+    /// The type whose `builder()` has a method for each parameter, so that `plan` can print the
+    /// line that builds a configuration.
+    #[must_use]
+    pub fn built_by(self, rust_type: &'static str) -> Self {
+        Self { rust_type: Some(rust_type), ..self }
+    }
+
+    /// `compare` measures it only when asked to.
+    #[must_use]
+    pub fn compared_on_request(self) -> Self {
+        Self { is_compared: false, ..self }
     }
 
     pub(crate) fn design(&self, request: &Request<'_>) -> Result<Blueprint, Refusal> {
@@ -109,6 +127,23 @@ impl Registry {
 
     pub(crate) fn names(&self) -> Vec<&'static str> {
         self.families.iter().map(|family| family.name).collect()
+    }
+
+    /// The filter that a user named.
+    pub(crate) fn named(&self, name: &str) -> Result<&Family, Failure> {
+        let unknown =
+            || Failure::input(format!("unknown filter `{name}`")).suggest(name, self.names());
+        self.family(&name.trim().to_lowercase().replace('_', "-")).ok_or_else(unknown)
+    }
+
+    /// The filters that `compare` takes by default.
+    pub(crate) fn compared(&self) -> Vec<&'static str> {
+        self.families.iter().filter(|family| family.is_compared).map(|family| family.name).collect()
+    }
+
+    /// The names of the [`parameters`](Self::parameters).
+    pub(crate) fn columns(&self) -> Arc<[String]> {
+        self.parameters().iter().map(|parameter| parameter.name.into()).collect()
     }
 
     /// Every key of a sweep, in the order of the columns. Where families share a name, this has the

@@ -1,15 +1,20 @@
 //! Everything that is derived from a run's folder: its summary, charts, page and printed tables.
 
+mod comparison;
 mod page;
+mod records;
 mod table;
 
 use std::fs;
 use std::io::{self, Write};
 
+pub use records::{Record, print_records};
+pub use table::measured;
+
 use crate::chart::{self, Drawing};
 use crate::failure::Result;
 use crate::folder::{CHARTS, Folder, REPORT, SUMMARY, SWAPS_BY_LOAD};
-use crate::summary::{Summary, findings, swap_tail};
+use crate::summary::{Summary, answers, findings, swap_tail};
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -25,8 +30,9 @@ pub fn write_files(folder: &Folder, summary: &Summary<'_>) -> Result<Vec<String>
     if summary.run.configurations.iter().any(|configuration| !configuration.swaps.is_empty()) {
         folder.write(SWAPS_BY_LOAD, |out| swap_tail::write_csv(summary.run, out))?;
     }
-    for Drawing { name, svg, .. } in &drawings {
-        folder.write(&format!("{CHARTS}/{name}.svg"), |out| out.write_all(svg.as_bytes()))?;
+    for Drawing { name, picture, .. } in &drawings {
+        folder
+            .write(&format!("{CHARTS}/{name}.svg"), |out| out.write_all(picture.svg.as_bytes()))?;
     }
     // A chart that the experiment no longer asks for would show old data. Users' own files stay.
     for entry in fs::read_dir(folder.path().join(CHARTS)).into_iter().flatten().flatten() {
@@ -50,7 +56,26 @@ pub fn print(summary: &Summary<'_>, format: Format, out: &mut dyn Write) -> io::
             if let Some(title) = &summary.run.presentation.title {
                 writeln!(out, "{}\n", title.replace(char::is_control, " "))?;
             }
-            table::tables(summary).iter().try_for_each(|table| writeln!(out, "{table}"))?;
+            // The page has both kinds.
+            let tables = Some(comparison::comparisons(summary)).filter(|tables| !tables.is_empty());
+            let tables = tables.unwrap_or_else(|| table::tables(summary));
+            tables.iter().try_for_each(|table| writeln!(out, "{table}"))?;
+            for paragraphs in [&answers(summary), &summary.run.presentation.notes] {
+                for paragraph in paragraphs {
+                    let paragraph = paragraph.replace(char::is_control, " ");
+                    writeln!(
+                        out,
+                        "{}",
+                        textwrap::fill(
+                            &paragraph,
+                            textwrap::Options::new(100).subsequent_indent("  ")
+                        )
+                    )?;
+                }
+                if !paragraphs.is_empty() {
+                    writeln!(out)?;
+                }
+            }
             findings(summary).iter().try_for_each(|finding| {
                 let label = if finding.is_warning { "warning: " } else { "" };
                 writeln!(out, "{}", textwrap::fill(&format!("{label}{}", finding.text), 100))

@@ -5,16 +5,21 @@ use std::io::{self, Write};
 use askama::Template;
 use itertools::Itertools;
 
+use super::comparison::comparisons;
 use super::table::{Table, tables};
-use crate::chart::Drawing;
+use crate::chart::{Drawing, Picture, Spot};
 use crate::folder::Manifest;
 use crate::parameter::bytes;
-use crate::summary::{Finding, Summary, findings};
+use crate::summary::{Finding, Summary, answers, findings};
 
 #[derive(Template)]
 #[template(path = "report.html")]
 struct Page<'a> {
     title: &'a str,
+    answers: Vec<String>,
+    /// Each note, cut at its backticks, so that every second part is code.
+    notes: Vec<Vec<&'a str>>,
+    comparisons: Vec<Table>,
     findings: Vec<Finding>,
     drawings: &'a [Drawing],
     tables: Vec<Table>,
@@ -23,10 +28,27 @@ struct Page<'a> {
     experiment: &'a str,
 }
 
+impl Page<'_> {
+    /// The classes that turn a spot's text towards the middle of its picture, and the spot's place.
+    fn place(picture: &Picture, spot: &Spot) -> (String, String) {
+        let percent = |(x, y): (f64, f64)| (100.0 * x / picture.size.0, 100.0 * y / picture.size.1);
+        let ((x, y), (width, height)) = (percent(spot.centre), percent(spot.size));
+        let classes = [(x > 50.0, " west"), (y > 50.0, " north")].into_iter().filter(|(is, _)| *is);
+        let (left, top) = (x - width / 2.0, y - height / 2.0);
+        (
+            classes.map(|(_, class)| class).collect(),
+            format!("left:{left:.1}%;top:{top:.1}%;width:{width:.1}%;height:{height:.1}%"),
+        )
+    }
+}
+
 pub fn write(summary: &Summary<'_>, drawings: &[Drawing], out: &mut dyn Write) -> io::Result<()> {
     let run = summary.run;
     let page = Page {
         title: run.presentation.title.as_deref().unwrap_or("filterbench report"),
+        answers: answers(summary),
+        notes: run.presentation.notes.iter().map(|note| note.split('`').collect()).collect(),
+        comparisons: comparisons(summary),
         findings: findings(summary),
         drawings,
         tables: tables(summary),

@@ -28,6 +28,7 @@ fn shown(measure: Measure) -> &'static [&'static str] {
             &["load_factor", "bits_per_key", "fp_rate", "false_negatives", "swaps_per_insert"]
         }
         Measure::Speed => &[
+            "lookup_cost",
             "insert_throughput",
             "lookup_throughput",
             "remove_throughput",
@@ -150,7 +151,7 @@ fn table(summary: &Summary<'_>, measure: Measure) -> Option<Table> {
 type Cell = fn(&Row<'_>) -> String;
 
 fn digits(metric: &Metric) -> usize {
-    if metric.is_share_of_tries() || metric.is_throughput() || metric.name.starts_with("swaps") {
+    if metric.is_share_of_tries() || metric.is_timed() || metric.name.starts_with("swaps") {
         3
     } else {
         4
@@ -158,7 +159,7 @@ fn digits(metric: &Metric) -> usize {
 }
 
 /// The value with its 95% interval, unless that is too narrow to show.
-fn measured(row: &Row<'_>) -> String {
+pub fn measured(row: &Row<'_>) -> String {
     let value = row.estimate.value;
     let ends = row
         .estimate
@@ -166,7 +167,7 @@ fn measured(row: &Row<'_>) -> String {
         .filter(|_| value > 0.0)
         .map(|(low, high)| [low, high].map(|end| beside(row, Some(end))));
     let spread = match (row.estimate.interval, ends) {
-        (Some((_, high)), _) if row.metric.is_throughput() => {
+        (Some((_, high)), _) if row.metric.is_timed() => {
             format!(" ±{:.0}%", (100.0 * (high / value - 1.0)).ceil())
         }
         (_, Some([low, high])) if low != high => format!(" [{low}, {high}]").replace('%', ""),
@@ -209,7 +210,7 @@ impl fmt::Display for Table {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         // Long names take two lines, which keeps their columns narrow.
         let header = self.header.iter().map(|name| {
-            if name.len() > 9 {
+            if name.len() > 9 && !name.contains(' ') {
                 name.replace('_', "_\n").replace("per_\n", "per_")
             } else {
                 name.clone()

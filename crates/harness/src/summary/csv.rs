@@ -4,8 +4,8 @@ use std::io::{self, Write};
 
 use itertools::Itertools;
 
-use super::{Row, Summary};
-use crate::parameter::{Value, rounded};
+use super::{Ratio, Row, Summary};
+use crate::parameter::Value;
 
 const COLUMNS: [&str; 12] = [
     "metric",
@@ -22,12 +22,13 @@ const COLUMNS: [&str; 12] = [
     "note",
 ];
 
+/// The further columns of a run that has a baseline.
+const VERSUS: [&str; 4] = ["ratio", "ratio_low", "ratio_high", "winner"];
+
 impl Row<'_> {
+    /// One for each column, with those of [`VERSUS`].
     fn values(&self) -> impl Iterator<Item = Option<Value>> {
-        // Six digits hide the last bits, in which platforms' logarithms differ. Counts stay whole.
-        let number = |number: f64| {
-            Value::Number(if number >= 1e6 { number.round() } else { rounded(number, 6) })
-        };
+        let number = Value::measured;
         let verdict = |verdict: Option<bool>| {
             verdict.map(|verdict| Value::from(if verdict { "true" } else { "false" }))
         };
@@ -47,6 +48,15 @@ impl Row<'_> {
             self.reference_source.map(Value::from_user_text),
             Value::from_cell(&notes),
         ];
+        let ratio = |end: fn(Ratio) -> f64| {
+            Some(end(self.versus?.ratio)).filter(|end| end.is_finite()).map(number)
+        };
+        let versus: [_; VERSUS.len()] = [
+            ratio(|ratio| ratio.value),
+            ratio(|ratio| ratio.low),
+            ratio(|ratio| ratio.high),
+            self.versus.map(|versus| versus.winner.unwrap_or("no clear difference").into()),
+        ];
         self.configuration
             .settings
             .values()
@@ -54,21 +64,33 @@ impl Row<'_> {
             .chain(self.configuration.built.values())
             .cloned()
             .chain(own)
+            .chain(versus)
     }
 }
 
 impl Summary<'_> {
     fn columns(&self) -> impl Iterator<Item = &str> {
         let first = &self.run.configurations[0];
-        first.settings.names().iter().chain(first.built.names()).map(String::as_str).chain(COLUMNS)
+        let versus = VERSUS.into_iter().filter(|_| self.run.presentation.baseline.is_some());
+        first
+            .settings
+            .names()
+            .iter()
+            .chain(first.built.names())
+            .map(String::as_str)
+            .chain(COLUMNS)
+            .chain(versus)
     }
 
     pub fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
         let mut csv = csv::Writer::from_writer(out);
         csv.write_record(self.columns())?;
+        let width = self.columns().count();
         for row in &self.rows {
             csv.write_record(
-                row.values().map(|value| value.map(|value| value.to_string()).unwrap_or_default()),
+                row.values()
+                    .take(width)
+                    .map(|value| value.map(|value| value.to_string()).unwrap_or_default()),
             )?;
         }
         csv.flush()
@@ -78,14 +100,10 @@ impl Summary<'_> {
     pub fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
         let json = |name: &str, value: Option<Value>| match value {
             None => serde_json::Value::Null,
-            Some(Value::Number(number)) if number.fract() == 0.0 && number.abs() < 1e18 => {
-                (number as i64).into()
-            }
-            Some(Value::Number(number)) => number.into(),
             Some(Value::Word(word)) if name.starts_with("agrees_") || name == "meets_target" => {
                 (&*word == "true").into()
             }
-            Some(Value::Word(word)) => (*word).into(),
+            Some(value) => value.to_json(),
         };
         write!(out, "[")?;
         for (i, row) in self.rows.iter().enumerate() {

@@ -27,6 +27,16 @@ impl Sample {
         }
     }
 
+    /// The value between the ends of its interval. One timing says nothing of how the next would
+    /// differ; any other value that has no interval is taken as it is.
+    pub fn bounded(&self, significance: f64) -> (f64, f64, f64) {
+        let value = self.value();
+        let unknown =
+            if matches!(self, Self::Ratios(_)) { (0.0, f64::INFINITY) } else { (value, value) };
+        let (low, high) = self.interval(significance).unwrap_or(unknown);
+        (low, value, high)
+    }
+
     /// An interval that misses the true value with a chance of about `significance`.
     pub fn interval(&self, significance: f64) -> Option<(f64, f64)> {
         match self {

@@ -42,7 +42,7 @@ const fn metric(
 }
 
 #[rustfmt::skip]
-pub static ALL: [Metric; 17] = [
+pub static ALL: [Metric; 19] = [
     metric("fp_rate", "false-positive rate", Unit::Share, COUNTED,
         Share(|trial| trial.false_positives.zip(trial.probed))),
     metric("false_negatives", "false negatives (keys)", Unit::Count, COUNTED,
@@ -65,6 +65,8 @@ pub static ALL: [Metric; 17] = [
         Mean(|trial| trial.set_bits.zip(trial.total_bits))),
     metric("bits_per_key", "memory (bits per key)", Unit::Plain, &Measure::ALL,
         Mean(|trial| trial.memory_bytes?.checked_mul(8).zip(trial.members))),
+    metric("memory_bytes", "memory", Unit::Bytes, &Measure::ALL,
+        Mean(|trial| trial.memory_bytes.zip(Some(1)))),
     metric("keys_accepted", "keys accepted", Unit::Count, &[Accuracy, Fill],
         Mean(|trial| trial.members.zip(Some(1)))),
     metric("swaps_per_insert", "swaps per insert", Unit::Plain, COUNTED,
@@ -75,6 +77,9 @@ pub static ALL: [Metric; 17] = [
         Swaps(|tail| tail.p99)),
     metric("swaps_worst", "swaps in one insert, worst", Unit::Count, &[Fill, Churn],
         Swaps(|tail| tail.worst)),
+    // Its rows come from those of other metrics, given an `fp_cost`.
+    metric("lookup_cost", "lookup cost (time + rate x fp_cost)", Unit::Nanoseconds, &[Speed],
+        Total(|_| None)),
     // It has a value for each load, so it has charts and a file of its own, and no row.
     metric("swaps", "swaps in one insert", Unit::Count, &[Fill, Churn],
         Total(|_| None)),
@@ -84,7 +89,36 @@ pub fn named(name: &str) -> Option<&'static Metric> {
     ALL.iter().find(|metric| metric.name == name)
 }
 
+/// The metrics that are worth a chart or a sentence when none is named.
+pub fn main(measure: Measure) -> &'static [&'static str] {
+    match measure {
+        Accuracy => &["fp_rate", "bits_per_key", "load_factor", "insert_failure_rate"],
+        Fill => &["load_factor", "bits_per_key", "swaps"],
+        Speed => &["lookup_throughput", "insert_throughput", "remove_throughput"],
+        Churn => &["insert_failure_rate", "fp_rate", "swaps_per_insert"],
+    }
+}
+
 impl Metric {
+    /// Its position in [`ALL`].
+    pub fn rank(&self) -> usize {
+        ALL.iter().position(|metric| metric.name == self.name).unwrap_or(0)
+    }
+
+    /// The label without what it has in brackets.
+    pub fn short_label(&self) -> &'static str {
+        self.label.split(" (").next().unwrap_or_default()
+    }
+
+    pub fn higher_is_better(&self) -> bool {
+        self.is_throughput() || self.name.ends_with("load_factor") || self.name == "keys_accepted"
+    }
+
+    /// Does it rest on a clock, and so on the machine?
+    pub fn is_timed(&self) -> bool {
+        self.is_throughput() || self.unit == Unit::Nanoseconds
+    }
+
     pub fn is_throughput(&self) -> bool {
         matches!(self.reading, Throughput(_))
     }

@@ -1,16 +1,27 @@
 //! Turns a run's trials into one row per configuration and metric, with an interval and verdicts.
 
+mod answers;
+mod contest;
+mod cost;
 mod csv;
 mod findings;
 mod interval;
 pub mod metrics;
+mod ratio;
+mod siblings;
 pub mod swap_tail;
 
+pub use answers::{answers, varying};
+use contest::Versus;
+pub use contest::{Contest, contests};
+pub use cost::Lookups;
 use findings::Note;
 pub use findings::{Finding, findings};
 pub use interval::Sample;
 pub use metrics::Metric;
+pub use ratio::{Ratio, factor};
 use rayon::prelude::*;
+pub use siblings::Siblings;
 
 use crate::folder::{Configuration, Run};
 use crate::parameter::{Measure, Unit};
@@ -35,6 +46,19 @@ pub struct Estimate {
     pub reference: Option<f64>,
 }
 
+impl Estimate {
+    /// The value with its unit; a rate with no hits is its upper bound.
+    pub fn describe(&self, metric: &Metric) -> String {
+        let write = |number| metric.unit.approximate(number, 3);
+        match (self.value, self.interval) {
+            (0.0, Some((_, high))) if metric.name == "fp_rate" => format!("below {}", write(high)),
+            (value, _) if metric.is_throughput() => write(value) + "/s",
+            (value, _) if metric.name == "bits_per_key" => write(value) + " bits/key",
+            (value, _) => write(value),
+        }
+    }
+}
+
 pub struct Row<'a> {
     pub configuration: &'a Configuration,
     pub metric: &'static Metric,
@@ -46,6 +70,8 @@ pub struct Row<'a> {
     pub agrees_with_reference: Option<bool>,
     pub reference_source: Option<&'a str>,
     pub notes: Vec<Note>,
+    /// How it stands to the experiment's baseline.
+    pub versus: Option<Versus<'a>>,
     tolerance: f64,
     sample: Sample,
 }
@@ -53,12 +79,31 @@ pub struct Row<'a> {
 impl<'a> Summary<'a> {
     pub fn of(run: &'a Run) -> Self {
         let rows_of = |configuration: &'a Configuration| {
-            metrics::ALL.iter().filter_map(move |metric| Row::new(run, configuration, metric))
+            metrics::ALL.iter().filter_map(move |metric| {
+                Some(Row::new(run, configuration, metric, metric.sample(configuration)?))
+            })
         };
         let mut rows: Vec<_> = run.configurations.par_iter().flat_map_iter(rows_of).collect();
         // Bonferroni's correction: the tests share the significance level.
         let tests = rows.iter().map(Row::tests).sum::<usize>().max(1);
         rows.par_iter_mut().for_each(|row| row.judge(SIGNIFICANCE / tests as f64));
+        if let Some((fp_cost, metric)) = run.presentation.fp_cost.zip(metrics::named("lookup_cost"))
+        {
+            let rates = Siblings::of(&rows, "fp_rate");
+            let costs = run.configurations.iter().filter_map(|configuration| {
+                Some(Row::new(
+                    run,
+                    configuration,
+                    metric,
+                    Lookups::of(configuration, &rates)?.cost(fp_cost),
+                ))
+            });
+            rows.extend(Vec::from_iter(costs));
+            rows.sort_by_key(|row| std::ptr::from_ref(row.configuration));
+        }
+        if let Some(baseline) = &run.presentation.baseline {
+            contest::against_baseline(&mut rows, &baseline.text);
+        }
         Self { run, rows }
     }
 
@@ -73,8 +118,8 @@ impl<'a> Row<'a> {
         run: &'a Run,
         configuration: &'a Configuration,
         metric: &'static Metric,
-    ) -> Option<Self> {
-        let sample = metric.sample(configuration)?;
+        sample: Sample,
+    ) -> Self {
         let reference = (run.presentation.references.iter()).find(|known| {
             known.metric.text == metric.name
                 && known.selection.matches(&configuration.settings, |_| false)
@@ -87,7 +132,7 @@ impl<'a> Row<'a> {
             predicted: metric.predicted(configuration),
             reference: reference.map(|reference| reference.value),
         };
-        Some(Self {
+        Self {
             configuration,
             metric,
             estimate,
@@ -98,8 +143,14 @@ impl<'a> Row<'a> {
             reference_source: reference.map(|reference| reference.source.as_str()),
             notes: Note::all(configuration, metric, &estimate),
             tolerance: reference.map_or(0.0, |reference| reference.tolerance),
+            versus: None,
             sample,
-        })
+        }
+    }
+
+    /// Its value over another's.
+    pub fn over(&self, other: &Row<'_>, significance: f64) -> Ratio {
+        Ratio::of(self.sample.bounded(significance), other.sample.bounded(significance))
     }
 
     /// A target holds at the capacity, which `fill` goes past.

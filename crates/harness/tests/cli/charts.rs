@@ -1,6 +1,6 @@
 //! What charts show, read back from their SVG.
 
-use crate::Desk;
+use crate::{Desk, only};
 
 /// The texts of a chart. It must be well-formed, with every coordinate inside its frame.
 fn texts(desk: &Desk, name: &str) -> Vec<String> {
@@ -163,4 +163,88 @@ fn every_filter_is_named_and_its_defaults_split_nothing() {
     let texts = texts(&desk, "bits_per_key-by-filter");
     assert_eq!(texts.iter().filter(|text| text.starts_with("fp_target")).count(), 2);
     assert!(texts.join(" ").contains("bucket_size 2 (windowed)"));
+}
+
+/// The text that the page shows for each point or cell.
+fn tips(desk: &Desk) -> Vec<String> {
+    let page = desk.read("out/report.html");
+    page.split("data-tip=\"").skip(1).map(|rest| rest[..rest.find('"').unwrap()].into()).collect()
+}
+
+#[test]
+fn heat_map_has_a_cell_with_its_value_for_each_shape() {
+    let desk = Desk::new();
+    let rows = desk.sweep("--filter cuckoo --measure fill --capacity 2k --bucket-size 1,2,4 --fingerprint-bits 4,8 --max-swaps 5,500 --x fingerprint_bits --y bucket_size --z load_factor");
+    let load = only(&rows, "metric=load_factor bucket_size=2 fingerprint_bits=8 max_swaps=500")
+        .number("value");
+    let labels = [&format!("{:.1}%", 100.0 * load), "max_swaps 5", "max_swaps 500"];
+    assert_shows(&desk, "load_factor-by-fingerprint_bits-and-bucket_size", &labels);
+    let wanted = format!(
+        "cuckoo, bucket_size 2, fingerprint_bits 8, max_swaps 500\nload_factor: {:.2}% [",
+        100.0 * load
+    );
+    assert!(tips(&desk).len() == 12 && tips(&desk).iter().any(|tip| tip.starts_with(&wanted)));
+    desk.refuses("sweep --filter bloom --x capacity --z fp_rate", &["a heat map needs"]);
+}
+
+/// Rewrites `out/trials.csv` so that each lookup took the nanoseconds that `time` gives for its filter.
+fn plant_times(desk: &Desk, time: impl Fn(&str) -> f64) {
+    desk.edit_trials("out", |row| {
+        if !row.text("lookup_ns").is_empty() {
+            row.set("lookup_ns", (row.number("looked_up") * time(row.text("filter"))).round());
+        }
+    });
+    desk.run("report out");
+}
+
+#[test]
+fn winner_changes_where_the_lower_rate_pays_for_the_slower_lookup() {
+    let desk = Desk::new();
+    desk.sweep("--filter split-block,cuckoo --measure speed --capacity 20k --bits-budget 16 --trials 2 --kind winners");
+    plant_times(&desk, |filter| if filter == "cuckoo" { 3.0 } else { 1.0 });
+    // The rates are 0.13% and 0.02%, so 2 ns are worth it from a cost of 1.8 µs.
+    let winners: Vec<_> =
+        tips(&desk).iter().map(|tip| tip.lines().take(2).collect::<Vec<_>>().join(" ")).collect();
+    assert_eq!(winners[4..6], ["split-block fp_cost: 1 µs", "cuckoo fp_cost: 3 µs"]);
+    assert_eq!(winners.iter().filter(|tip| tip.starts_with("cuckoo")).count(), 8);
+}
+
+#[test]
+fn frontier_fades_the_beaten_points_and_a_filter_keeps_its_colour() {
+    let desk = Desk::new();
+    let (bloom, split_block) = ("fill=\"#0072B2\"", "fill=\"#009E73\"");
+    // At an equal rate split-block needs more memory, but it is quicker.
+    desk.sweep("--filter bloom,split-block --measure speed --capacity 20k --trials 2 --kind frontier --y lookup_throughput");
+    for (time, unbeaten) in [(1.0, [1, 1]), (9.0, [1, 0])] {
+        plant_times(&desk, |filter| if filter == "bloom" { 4.0 } else { time });
+        let svg = desk.read("out/charts/lookup_throughput-by-bits_per_key.svg");
+        // The legend has one marker of each.
+        assert_eq!([bloom, split_block].map(|colour| svg.matches(colour).count() - 1), unbeaten);
+    }
+}
+
+#[test]
+fn caches_are_marked_where_the_tables_outgrow_them() {
+    let desk = Desk::new();
+    desk.sweep(
+        "--filter split-block --measure speed --capacity 1k,100k --bits-budget 16 --trials 1",
+    );
+    let mut manifest: serde_json::Value = serde_json::from_str(&desk.read("out/run.json")).unwrap();
+    manifest["machine"]["caches"] =
+        serde_json::json!([{"level": 1, "bytes": 20_000}, {"level": 2, "bytes": 1 << 30}]);
+    desk.write("out/run.json", manifest.to_string());
+    desk.run("report out");
+    let svg = desk.read("out/charts/lookup_throughput-by-capacity.svg");
+    let document = roxmltree::Document::parse(&svg).unwrap();
+    let x = |label: &str| {
+        document
+            .descendants()
+            .find(|node| node.has_tag_name("text") && node.text().map(str::trim) == Some(label))
+            .map(|node| node.attribute("x").unwrap().parse::<f64>().unwrap())
+    };
+    // 20,000 bytes hold 10k keys, which is half way on a log scale.
+    assert!(
+        (x("L1 19.5 KiB").unwrap() - x("1k").unwrap().midpoint(x("100k").unwrap())).abs() < 30.0
+    );
+    assert!(!svg.contains("L2"));
 }

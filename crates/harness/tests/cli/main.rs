@@ -1,10 +1,13 @@
 //! The commands, run as a user runs them.
 
 mod bad_input;
+mod browser;
 mod charts;
+mod compare;
 mod folders;
 mod key_files;
 mod measures;
+mod plan;
 mod statistics;
 
 use std::collections::HashMap;
@@ -22,6 +25,10 @@ struct Row(HashMap<String, String>);
 impl Row {
     fn text(&self, column: &str) -> &str {
         &self.0[column]
+    }
+
+    fn set(&mut self, column: &str, value: f64) {
+        self.0.insert(column.into(), value.to_string());
     }
 
     fn number(&self, column: &str) -> f64 {
@@ -71,6 +78,17 @@ impl Desk {
             .deserialize()
             .map(|row| Row(row.unwrap()))
             .collect()
+    }
+
+    /// Changes the rows of a run's `trials.csv`.
+    fn edit_trials(&self, folder: &str, mut edit: impl FnMut(&mut Row)) {
+        let name = format!("{folder}/trials.csv");
+        let header = self.read(&name).lines().next().unwrap().to_owned();
+        let lines = self.rows(&name).into_iter().map(|mut row| {
+            edit(&mut row);
+            header.split(',').map(|column| row.text(column)).collect::<Vec<_>>().join(",") + "\n"
+        });
+        self.write(&name, format!("{header}\n{}", String::from_iter(lines)));
     }
 
     fn command(&self, line: &str) -> Command {

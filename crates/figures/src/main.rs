@@ -1,0 +1,49 @@
+//! `figures PAGE...` rewrites what stands between `<!-- NAME -->` and `<!-- end -->` in each page,
+//! from the runs in `results/`. `scripts/redraw` calls it from the root of the repository.
+
+mod peers;
+mod presets;
+
+use std::collections::BTreeMap;
+use std::fs;
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+type Row = BTreeMap<String, String>;
+
+const END: &str = "<!-- end -->";
+
+fn rows(path: &str) -> Result<Vec<Row>> {
+    let mut csv = csv::Reader::from_path(path).map_err(|error| format!("{path}: {error}"))?;
+    Ok(csv.deserialize().collect::<csv::Result<_>>()?)
+}
+
+fn block(name: &str) -> Result<String> {
+    match name {
+        "headline" => presets::headline(),
+        "tutorial" => presets::tutorial(),
+        "table 3" => presets::table_3(),
+        "figure 2" => presets::figure_2(),
+        "ratios" => Ok(peers::Tables::read()?.overview),
+        "peers" => Ok(peers::Tables::read()?.details),
+        _ => Err(format!("there is no block `{name}`").into()),
+    }
+}
+
+fn main() -> Result<()> {
+    for path in std::env::args().skip(1) {
+        let old = fs::read_to_string(&path)?;
+        let mut new = String::new();
+        for part in old.split_inclusive(END) {
+            let Some((before, inside)) =
+                part.strip_suffix(END).and_then(|part| part.rsplit_once("<!-- "))
+            else {
+                new += part;
+                continue;
+            };
+            let name = inside.split(" -->").next().unwrap_or_default();
+            new += &format!("{before}<!-- {name} -->\n{}\n{END}", block(name)?.trim_end());
+        }
+        fs::write(path, new)?;
+    }
+    Ok(())
+}

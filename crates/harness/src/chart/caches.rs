@@ -1,0 +1,56 @@
+//! Finds where, along an axis of size, the tables outgrow each of the machine's caches.
+
+use itertools::Itertools;
+
+use super::axis::Axis;
+use super::figure::{CacheMark, Quantity};
+use super::observe::{Observation, Reading};
+use crate::machine::Cache;
+use crate::parameter::bytes;
+use crate::summary::{Siblings, Summary};
+
+/// The quantities that a table's memory is proportional to.
+const SIZES: [&str; 6] = ["capacity", "slots", "buckets", "bits", "counters", "memory_bytes"];
+
+pub struct Sizes<'s, 'a> {
+    memory: Siblings<'s, 'a>,
+    caches: &'a [Cache],
+}
+
+impl<'s, 'a> Sizes<'s, 'a> {
+    /// Caches matter only to timings.
+    pub fn new(x: &Quantity, y: &Quantity, summary: &'s Summary<'a>) -> Option<Self> {
+        let is_size = SIZES.contains(&x.name.trim_start_matches("built_"));
+        (is_size && y.metric?.is_timed()).then(|| Self {
+            memory: Siblings::of(&summary.rows, "memory_bytes"),
+            caches: &summary.run.manifest.machine.caches,
+        })
+    }
+
+    /// Each mark runs from where the panel's hungriest filter fills the cache to where its leanest does.
+    pub fn marks(&self, members: &[&Observation<'_>], axis: &Axis) -> Vec<CacheMark> {
+        let sizes = members.iter().filter_map(|each| {
+            let Reading::Number(x) = &each.x else { return None };
+            Some((x.value, self.memory.nearest(&each.configuration.settings)?.estimate.value))
+        });
+        // The smallest tables are padded out of proportion.
+        let per_byte = sizes.filter(|&(_, bytes)| bytes >= 1000.0).map(|(x, bytes)| x / bytes);
+        let Some((least, most)) =
+            per_byte.minmax().into_option().filter(|_| axis.step_count().is_none())
+        else {
+            return Vec::new();
+        };
+        let mark = |cache: &Cache| {
+            let [from, to] =
+                [least, most].map(|per_byte| axis.fraction(per_byte * cache.bytes as f64));
+            let (from, to) = from.zip(to).filter(|&(from, to)| from < 1.0 && to > 0.0)?;
+            Some(CacheMark {
+                from,
+                to,
+                name: format!("L{}", cache.level),
+                size: bytes(cache.bytes),
+            })
+        };
+        self.caches.iter().filter_map(mark).collect()
+    }
+}

@@ -1,0 +1,166 @@
+//! A figure's legend: its series, the conventions that it uses, and a heat map's scale.
+
+use itertools::Itertools;
+use plotters::style::Color;
+use plotters::style::text_anchor::HPos;
+
+use super::axis::Axis;
+use super::canvas::{
+    CACHE, Canvas, Drawn, GREY, INK, LINE_SPACING, Lettering, Place, SMALL, text_width, wrap,
+};
+use super::figure::{Figure, Panel};
+use super::plot::Plot;
+use super::style::{self, Style};
+use crate::experiment::Kind;
+
+const SAMPLE_WIDTH: f64 = 30.0;
+const SCALE_WIDTH: f64 = 360.0;
+
+#[derive(Clone, Copy)]
+enum Sign {
+    Series(Style),
+    Interval,
+    Model,
+    Bound,
+    Published,
+    LowerBound,
+    Crossing,
+    Frontier,
+    Cache,
+}
+
+pub struct Legend<'a> {
+    figure: &'a Figure,
+    corner: Place,
+    entries: Vec<(Sign, Vec<String>, Place)>,
+    /// The middle of its last line.
+    pub bottom: f64,
+}
+
+fn signs(figure: &Figure) -> Vec<(Sign, &str)> {
+    let is_wide = |(low, high): (f64, f64)| low < high;
+    let in_a_panel = |has: fn(&Panel) -> bool| figure.panels.iter().any(has);
+    let has_model =
+        figure.kind != Kind::Frontier && figure.has(|estimate, _| estimate.predicted.is_some());
+    let conventions = [
+        (
+            Sign::Interval,
+            "95% interval",
+            figure.has(|estimate, _| estimate.interval.is_some_and(is_wide)),
+        ),
+        (Sign::Model, "model", has_model),
+        (
+            Sign::Bound,
+            "upper bound (none seen)",
+            figure.has(|estimate, axis| axis.is_bound(estimate)),
+        ),
+        (Sign::Published, "published", figure.has(|estimate, _| estimate.reference.is_some())),
+        (Sign::LowerBound, "lower bound for any filter", !Plot::lower_bound(figure).is_empty()),
+        (Sign::Crossing, "crossover", in_a_panel(|panel| !panel.crossings.is_empty())),
+        (Sign::Frontier, "frontier (faint points are beaten)", figure.kind == Kind::Frontier),
+        (Sign::Cache, "the tables outgrow a cache", in_a_panel(|panel| !panel.caches.is_empty())),
+    ];
+    let series = figure.series.iter().filter(|series| !series.label.is_empty());
+    let series = series.map(|series| (Sign::Series(series.style), series.label.as_str()));
+    series
+        .chain(
+            conventions
+                .into_iter()
+                .filter_map(|(sign, label, is_used)| is_used.then_some((sign, label))),
+        )
+        .collect()
+}
+
+impl<'a> Legend<'a> {
+    /// Flows the entries from `corner`, the middle of the first line's left edge.
+    pub fn new(figure: &'a Figure, corner: Place, width: f64) -> Self {
+        let (mut entries, mut cursor) = (Vec::new(), corner);
+        for (sign, label) in signs(figure) {
+            let lines = wrap(label, SMALL, width - SAMPLE_WIDTH);
+            let needed = SAMPLE_WIDTH + text_width(label, SMALL);
+            if cursor.0 > corner.0 && cursor.0 + needed > corner.0 + width {
+                cursor = (corner.0, cursor.1 + 19.0);
+            }
+            let below = (lines.len() - 1) as f64 * SMALL * LINE_SPACING;
+            entries.push((sign, lines, cursor));
+            cursor = (cursor.0 + needed + 14.0, cursor.1 + below);
+        }
+        Self {
+            figure,
+            corner,
+            entries,
+            bottom: cursor.1 + if figure.z.is_some() { 18.0 } else { 0.0 },
+        }
+    }
+
+    pub fn draw(&self, canvas: &Canvas<'_>) -> Drawn {
+        for (sign, lines, (x, y)) in &self.entries {
+            self.draw_sign(canvas, *sign, (*x, *y))?;
+            canvas.paragraph(
+                lines,
+                (x + SAMPLE_WIDTH, *y),
+                SMALL,
+                Lettering::Plain(HPos::Left),
+                INK,
+            )?;
+        }
+        self.figure.z.as_ref().map_or(Ok(()), |z| self.draw_scale(canvas, z))
+    }
+
+    fn draw_sign(&self, canvas: &Canvas<'_>, sign: Sign, (x, y): Place) -> Drawn {
+        let (stroke, centre, kind) = ([(x, y), (x + 24.0, y)], (x + 12.0, y), self.figure.kind);
+        let corners = ((x + 3.0, y - 6.0), (x + 21.0, y + 6.0));
+        match sign {
+            Sign::Series(style) if kind == Kind::Bar => {
+                Plot::bar(canvas, corners.0, corners.1, style)
+            }
+            Sign::Series(style) if kind == Kind::Line => {
+                canvas.line(&stroke, style.colour, 1.8).and(canvas.marker(centre, style))
+            }
+            Sign::Series(style) => canvas.marker(centre, style),
+            Sign::Interval if kind == Kind::Line => {
+                canvas.rectangle(corners.0, corners.1, GREY.mix(0.25))
+            }
+            Sign::Interval => Plot::whisker(canvas, (centre.0, y - 6.0), (centre.0, y + 6.0), INK),
+            Sign::Model => canvas.dashes(&stroke, GREY, 6.0),
+            Sign::Bound => canvas.bound((centre.0, y - 6.0), (0.0, 1.0), GREY),
+            Sign::Published => canvas.cross(centre, GREY),
+            Sign::LowerBound => canvas.dashes(&stroke, INK, 1.5),
+            Sign::Crossing => canvas.ring(centre),
+            Sign::Frontier => canvas.line(
+                &[
+                    (x + 2.0, y - 4.0),
+                    (x + 12.0, y - 4.0),
+                    (x + 12.0, y + 4.0),
+                    (x + 22.0, y + 4.0),
+                ],
+                GREY,
+                1.2,
+            ),
+            Sign::Cache => canvas.rectangle((x + 8.0, y - 7.0), (x + 16.0, y + 7.0), CACHE),
+        }
+    }
+
+    fn draw_scale(&self, canvas: &Canvas<'_>, z: &Axis) -> Drawn {
+        let (left, y) = (self.corner.0 + 12.0, self.corner.1);
+        let at = |fraction: f64| left + SCALE_WIDTH * fraction;
+        for (from, to) in (0..=60).map(|step| f64::from(step) / 60.0).tuple_windows() {
+            canvas.rectangle(
+                (at(from), y - 6.0),
+                (at(to) + 0.5, y + 6.0),
+                style::heat(from.midpoint(to)),
+            )?;
+        }
+        for (fraction, label) in z.ticks(|label| (text_width(label, SMALL) + 10.0) / SCALE_WIDTH) {
+            canvas.line(&[(at(fraction), y + 6.0), (at(fraction), y + 10.0)], INK, 1.0)?;
+            canvas.text(
+                &label,
+                (at(fraction), y + 19.0),
+                SMALL,
+                Lettering::Plain(HPos::Center),
+                INK,
+            )?;
+        }
+        canvas.text(&z.full_label(), (at(1.0) + 12.0, y), SMALL, Lettering::Plain(HPos::Left), INK)
+    }
+}

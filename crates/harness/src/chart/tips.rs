@@ -1,0 +1,62 @@
+//! The text that the page shows for a point or a cell under the pointer.
+
+use itertools::Itertools;
+
+use super::arrangement::Arrangement;
+use super::figure::Quantity;
+use super::observe::{Observation, Reading};
+use crate::folder::Manifest;
+use crate::summary::varying;
+
+/// In a chart with more points than this, none can be picked out, and their texts would swell the page.
+const MOST_POINTS: usize = 3000;
+
+pub struct Tips<'a> {
+    /// The parameters that tell the chart's configurations apart, if it gets tips.
+    names: Option<Vec<&'a str>>,
+    manifest: &'a Manifest,
+}
+
+impl<'a> Tips<'a> {
+    pub fn new(arranged: &Arrangement<'a>) -> Self {
+        let settings = arranged.observations.iter().map(|each| &each.configuration.settings);
+        let names =
+            (settings.len() <= MOST_POINTS).then(|| [vec!["filter"], varying(settings)].concat());
+        Self { names, manifest: arranged.manifest }
+    }
+
+    /// A line for the configuration, and one for each of the readings that is not among its settings.
+    pub fn of(&self, each: &Observation<'_>, readings: &[(&Quantity, &Reading)]) -> String {
+        let Some(names) = &self.names else { return String::new() };
+        let settings = &each.configuration.settings;
+        let mut lines = vec![self.manifest.describe(settings, names)];
+        lines.extend(each.statistic.map(|(_, name)| name.into()));
+        for &(quantity, reading) in readings {
+            let Reading::Number(estimate) = reading else { continue };
+            let write = |number| quantity.unit.approximate(number, 4);
+            let value = match quantity.metric {
+                Some(_) => write(estimate.value),
+                None if names.contains(&quantity.name.as_str())
+                    && settings.get(&quantity.name).is_some() =>
+                {
+                    continue;
+                }
+                None => quantity.unit.exact(estimate.value),
+            };
+            let interval = estimate
+                .interval
+                .map(|(low, high)| [low, high].map(write))
+                .filter(|[low, high]| low != high);
+            let interval =
+                interval.map(|[low, high]| format!(" [{low}, {high}]")).unwrap_or_default();
+            lines.push(format!("{}: {value}{interval}", quantity.name));
+            let others = [("model", estimate.predicted), ("published", estimate.reference)];
+            lines.extend(
+                others
+                    .iter()
+                    .filter_map(|(name, value)| Some(format!("{name}: {}", write((*value)?)))),
+            );
+        }
+        lines.iter().join("\n")
+    }
+}

@@ -1,0 +1,98 @@
+//! Composes the map of the filter with the least lookup cost, by x and by what a false positive costs.
+
+use std::collections::BTreeSet;
+
+use itertools::Itertools;
+
+use super::arrangement::{Arrangement, kind_of};
+use super::axis::Axis;
+use super::figure::{Figure, Panel, Quantity, Series, Tile};
+use super::observe::exactly;
+use super::style;
+use super::tips::Tips;
+use crate::experiment::Kind;
+use crate::parameter::{Unit, rounded};
+use crate::summary::{Lookups, Ratio, Siblings, Summary};
+
+/// In nanoseconds: from a miss in the next cache to a read from a spinning disk.
+const COSTS: [f64; 13] = [1e1, 3e1, 1e2, 3e2, 1e3, 3e3, 1e4, 3e4, 1e5, 3e5, 1e6, 3e6, 1e7];
+
+/// The observations are of `lookup_throughput`.
+pub fn figure(arranged: &Arrangement<'_>, x: &Quantity, summary: &Summary<'_>) -> Option<Figure> {
+    let cost = Quantity {
+        name: "fp_cost".into(),
+        label: "cost of a false positive".into(),
+        unit: Unit::Nanoseconds,
+        metric: None,
+    };
+    let x_axis = Axis::steps(x, arranged.observations.iter().map(|each| &each.x));
+    let y_axis = Axis::steps(&cost, COSTS.map(exactly).iter());
+    let title = "The filter with the least lookup time + rate x cost".into();
+    let mut figure = Figure::new(title, arranged, Kind::Winners, x_axis, y_axis);
+    let (rates, tips, mut winners) =
+        (Siblings::of(&summary.rows, "fp_rate"), Tips::new(arranged), BTreeSet::new());
+    for (title, members) in arranged.in_panels(&mut figure.cuts) {
+        let entrants = members.into_iter().filter_map(|each| {
+            Some((
+                figure.x.locate(&each.x)?.value as usize,
+                (each, Lookups::of(each.configuration, &rates)?),
+            ))
+        });
+        let columns = entrants
+            .into_group_map()
+            .into_iter()
+            .sorted_by_key(|(column, _)| *column)
+            .collect_vec();
+        let mut tiles = Vec::new();
+        for ((column, entrants), (row, &cost)) in
+            columns.iter().cartesian_product(COSTS.iter().enumerate())
+        {
+            let ranked = entrants
+                .iter()
+                .map(|(each, lookups)| (*each, lookups.fp_rate, lookups.cost(cost).bounded(0.05)));
+            let ranked = ranked.sorted_by(|a, b| a.2.1.total_cmp(&b.2.1)).collect_vec();
+            let (best, rate, time) = ranked[0];
+            let filter = kind_of(best).0;
+            let next = ranked.iter().find(|(each, ..)| kind_of(each).0 != filter);
+            let is_clear = next.is_none_or(|next| Ratio::of(time, next.2).is_clear());
+            let (rank, write) =
+                (arranged.manifest.rank(filter), |time| Unit::Nanoseconds.approximate(time, 3));
+            let (style, rate) = (style::of_filter(rank), Unit::Share.exact(rounded(rate, 1)));
+            let next = next
+                .map(|(each, _, time)| format!("\nnext: {}, {}", kind_of(each).0, write(time.1)));
+            let tip = format!(
+                "{}\nfp_cost: {}\nlookup_cost: {}",
+                tips.of(best, &[]),
+                Unit::Nanoseconds.exact(cost),
+                write(time.1)
+            );
+            winners.insert((rank, filter));
+            tiles.push(Tile {
+                column: *column as f64,
+                row: row as f64,
+                colour: style::tint(style.colour, if is_clear { 0.45 } else { 0.85 }),
+                marker: Some(style),
+                labels: vec![rate],
+                tip: tip + &next.unwrap_or_default(),
+            });
+        }
+        if !tiles.is_empty() {
+            figure.panels.push(Panel { title, tiles, ..Panel::default() });
+        }
+    }
+    let series = |&(rank, filter): &(usize, &str)| Series {
+        label: filter.into(),
+        filter: filter.into(),
+        style: style::of_filter(rank),
+    };
+    figure.series = winners.iter().map(series).collect();
+    let losers = arranged.observations.iter().map(|each| kind_of(each).0).unique();
+    let losers =
+        losers.filter(|filter| !winners.iter().any(|winner| winner.1 == *filter)).join(", ");
+    figure.caption +=
+        " A cell gives the winner's rate, and is pale where the next filter is not clearly behind.";
+    if !losers.is_empty() {
+        figure.caption += &format!(" Never the winner: {losers}.");
+    }
+    (!figure.panels.is_empty()).then_some(figure)
+}

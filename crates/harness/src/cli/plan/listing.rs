@@ -1,0 +1,176 @@
+//! Prints a plan's configurations, for people or for programs.
+
+use std::io::{self, Write};
+
+use itertools::Itertools;
+use serde_json::json;
+
+use super::verify::Measured;
+use crate::parameter::{Unit, Value, bytes};
+use crate::plan::{Candidate, Needs};
+use crate::report::{Format, Record, aligned, print_records};
+
+pub struct Entry<'a> {
+    pub candidate: &'a Candidate<'a>,
+    pub measured: Option<Measured<'a>>,
+}
+
+/// The filter's name and shape.
+pub fn name(candidate: &Candidate<'_>) -> String {
+    let shape = candidate.shape().map(|(name, value)| format!(", {name} {value}"));
+    format!("{}{}", candidate.family.name, shape.format(""))
+}
+
+pub fn headroom(candidate: &Candidate<'_>) -> String {
+    match (candidate.headroom(), candidate.blueprint.slots) {
+        (Some(share), _) => format!("{:.1}%", 100.0 * share),
+        (None, Some(_)) => "unknown".into(),
+        (None, None) => "never fails".into(),
+    }
+}
+
+pub fn write(
+    needs: &Needs,
+    entries: &[Entry<'_>],
+    format: Format,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    print_records(&entries.iter().map(record).collect_vec(), format, out, |out| {
+        if entries.is_empty() {
+            return Ok(());
+        }
+        writeln!(out, "For {needs}, from the models:\n\n{}\n", predictions(entries))?;
+        if entries.iter().any(|entry| entry.measured.is_some()) {
+            writeln!(out, "Measured, with 95% intervals:\n\n{}\n", measurements(entries))?;
+        }
+        for (number, entry) in (1..).zip(entries) {
+            entry.candidate.rust().map_or(Ok(()), |rust| writeln!(out, "{number:<2} {rust}"))?;
+        }
+        writeln!(out, "\n{}", textwrap::fill(&advice(needs, entries), 100))
+    })
+}
+
+fn predictions(entries: &[Entry<'_>]) -> String {
+    let rows = (1..).zip(entries).map(|(number, Entry { candidate, .. })| {
+        let blueprint = &candidate.blueprint;
+        vec![
+            format!("{number}"),
+            name(candidate),
+            bytes(blueprint.memory_bytes),
+            Unit::Plain.approximate(blueprint.bits_per_key(), 3),
+            Unit::Share.approximate(candidate.fp_rate, 3),
+            candidate
+                .load_factor()
+                .map(|load| Unit::Share.approximate(load, 3))
+                .unwrap_or_default(),
+            headroom(candidate),
+            blueprint.lookup.map(|lookup| lookup.cache_lines.to_string()).unwrap_or_default(),
+            blueprint.lookup.map(|lookup| format!("{:.1}", lookup.work)).unwrap_or_default(),
+        ]
+    });
+    let header = [
+        "",
+        "filter",
+        "memory",
+        "bits_\nper_key",
+        "fp_rate",
+        "load_\nfactor",
+        "headroom",
+        "cache_\nlines",
+        "lookup_\nwork",
+    ];
+    aligned(&header, rows)
+}
+
+fn measurements(entries: &[Entry<'_>]) -> String {
+    let measured = (1..)
+        .zip(entries)
+        .filter_map(|(number, entry)| Some((number, entry, entry.measured.as_ref()?)));
+    let metrics = measured
+        .clone()
+        .flat_map(|(.., each)| &each.rows)
+        .map(|row| row.metric.name)
+        .unique()
+        .collect_vec();
+    let rows = measured.map(|(number, entry, measured)| {
+        let cells = metrics
+            .iter()
+            .map(|metric| measured.row(metric).map(crate::report::measured).unwrap_or_default());
+        [format!("{number}"), entry.candidate.family.name.into()]
+            .into_iter()
+            .chain(cells)
+            .chain([measured.verdict().into()])
+            .collect()
+    });
+    let header = ["", "filter"].into_iter().chain(metrics.iter().copied()).chain(["verdict"]);
+    aligned(
+        &header
+            .map(|name| if name.len() > 9 { name.replacen('_', "_\n", 1) } else { name.into() })
+            .collect_vec(),
+        rows,
+    )
+}
+
+fn advice(needs: &Needs, entries: &[Entry<'_>]) -> String {
+    let best = |what: &str, cost: &dyn Fn(&Entry<'_>) -> Option<f64>| {
+        let costs =
+            (1..).zip(entries).filter_map(|(number, entry)| Some((number, entry, cost(entry)?)));
+        let (number, entry, _) = costs.min_by(|a, b| a.2.total_cmp(&b.2))?;
+        Some(format!("{what}: {number} ({}).", entry.candidate.family.name))
+    };
+    let measured =
+        |entry: &Entry<'_>, metric| Some(entry.measured.as_ref()?.row(metric)?.estimate.value);
+    let fastest = best("Fastest lookups", &|entry| Some(-measured(entry, "lookup_throughput")?));
+    let is_measured = fastest.is_some();
+    let costs = (1..)
+        .zip(entries)
+        .filter_map(|(number, entry)| Some((number, entry.measured.as_ref()?.row("lookup_cost")?)))
+        .collect_vec();
+    let level = costs.iter().skip(1).filter(|(_, row)| !row.over(costs[0].1, 0.05).is_clear());
+    let level = Some(level.map(|(number, _)| number).join(", ")).filter(|level| !level.is_empty());
+    let parts = [
+        best("Least lookup time + rate x cost", &|entry| measured(entry, "lookup_cost")),
+        level.map(|level| format!("No clear difference from it: {level}.")),
+        match needs.fp_target {
+            Some(_) => best("Least memory", &|entry| Some(entry.candidate.blueprint.memory_bytes as f64)),
+            None => best("Lowest rate", &|entry| Some(entry.candidate.fp_rate)),
+        },
+        fastest.or_else(|| best("Least work for a lookup", &|entry| Some(entry.candidate.blueprint.lookup?.work))),
+        Some("Headroom is how far past its capacity a filter typically gets before an insert fails. A lookup reads \
+              its cache_lines, and in cache takes roughly lookup_work times as long as the quickest filter's.".into()),
+        (!is_measured).then(|| "Add --verify to measure rates and speeds, and to get a report.".into()),
+    ];
+    parts.iter().flatten().join(" ")
+}
+
+fn record(Entry { candidate, measured }: &Entry<'_>) -> Record {
+    let blueprint = &candidate.blueprint;
+    let number = |number: f64| Value::measured(number).to_json();
+    let mut record = Record::new();
+    record.extend(candidate.settings.iter().map(|(name, value)| (name.into(), value.to_json())));
+    record.extend(
+        blueprint.built.iter().map(|&(name, value)| (format!("built_{name}"), number(value))),
+    );
+    let predictions = [
+        ("memory_bytes", json!(blueprint.memory_bytes)),
+        ("bits_per_key", number(blueprint.bits_per_key())),
+        ("fp_rate", number(candidate.fp_rate)),
+        ("load_factor", json!(candidate.load_factor().map(number))),
+        ("headroom", json!(candidate.headroom().map(number))),
+        ("cache_lines", json!(blueprint.lookup.map(|lookup| lookup.cache_lines))),
+        ("lookup_work", json!(blueprint.lookup.map(|lookup| number(lookup.work)))),
+        ("removes", json!(blueprint.removes)),
+        ("rust", json!(candidate.rust())),
+    ];
+    record.extend(predictions.map(|(name, value)| (name.into(), value)));
+    if let Some(measured) = measured {
+        for row in &measured.rows {
+            let (name, (low, high)) = (row.metric.name, row.estimate.interval.unzip());
+            record.insert(format!("measured_{name}"), number(row.estimate.value));
+            record.insert(format!("measured_{name}_low"), json!(low.map(number)));
+            record.insert(format!("measured_{name}_high"), json!(high.map(number)));
+        }
+        record.insert("verdict".into(), measured.verdict().into());
+    }
+    record
+}

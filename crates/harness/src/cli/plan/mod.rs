@@ -1,0 +1,117 @@
+//! `filterbench plan`: reads what a user needs, and lists or measures the filters that meet it.
+
+mod listing;
+mod verify;
+
+use clap::Arg;
+use itertools::Itertools;
+
+use super::flags::{self, Given};
+use super::{print, run};
+use crate::failure::{Failure, Result};
+use crate::parameter::{Parameter, parse_bytes, parse_nanoseconds, standard};
+use crate::plan::{Needs, nearest};
+use crate::registry::Registry;
+
+pub const HELP: &str = "\
+Examples:
+  filterbench plan --capacity 200M --fp-target 0.1% --memory 384MiB --removes
+  filterbench plan --capacity 1M --memory 2MiB --verify
+  filterbench plan --capacity 1M --fp-cost 50us";
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Options {
+    /// The keys that the filter must hold, such as 200M
+    #[arg(long = "capacity", value_name = "KEYS", allow_negative_numbers = true, value_parser = |text: &str| sizing("capacity").parse(text))]
+    keys_held: f64,
+    /// The highest false-positive rate, such as 0.1% [default: 1%, without --memory or --fp-cost]
+    #[arg(long = "fp-target", alias = "fp_target", value_name = "RATE", allow_negative_numbers = true, value_parser = |text: &str| sizing("fp_target").parse(text))]
+    highest_rate: Option<f64>,
+    /// The most memory, such as 384MiB. Without --fp-target, find the lowest rate in it
+    #[arg(long, value_name = "SIZE", value_parser = parse_bytes)]
+    memory: Option<u64>,
+    /// The filter must be able to remove keys
+    #[arg(long)]
+    removes: bool,
+    /// What a false positive costs, such as 50us: measure, and rank by lookup time + rate x cost
+    #[arg(long, value_name = "TIME", value_parser = parse_nanoseconds)]
+    fp_cost: Option<f64>,
+    /// The filters to choose from [default: all]
+    #[arg(long = "filter", value_name = "LIST", value_delimiter = ',')]
+    filters: Vec<String>,
+    /// Measure the best configuration of each filter, and write a report
+    #[arg(long)]
+    verify: bool,
+    #[command(flatten)]
+    run: run::Options,
+}
+
+fn sizing(name: &str) -> Parameter {
+    standard::sizing()
+        .into_iter()
+        .find(|each| each.name == name)
+        .expect("it is a standard parameter")
+}
+
+pub fn arguments(registry: &Registry) -> Vec<Arg> {
+    let parameters = registry.parameters();
+    let workload = parameters
+        .iter()
+        .filter(|each| ["keys", "key_file", "key_column", "api"].contains(&each.name));
+    let arguments =
+        workload.map(|each| flags::parameter(each).value_name("VALUE")).chain(flags::top());
+    let explained = arguments.map(|argument| match argument.get_id().as_str() {
+        "trials" => {
+            argument.help("Trials of each configuration [default: 10, down to 3 for large filters]")
+        }
+        _ => argument,
+    });
+    explained.map(|argument| argument.help_heading("When measuring")).collect()
+}
+
+pub fn plan(options: &Options, given: &Given, registry: &Registry) -> Result<()> {
+    let filters = options.filters.iter().map(|name| Ok(registry.named(name)?.name));
+    let filters: Vec<_> = filters.collect::<Result<_>>()?;
+    let is_open = options.memory.is_none() && options.fp_cost.is_none();
+    let needs = Needs {
+        capacity: options.keys_held as u64,
+        fp_target: options.highest_rate.or(is_open.then_some(standard::DEFAULT_FP_TARGET)),
+        memory: options.memory,
+        removes: options.removes,
+        fp_cost: options.fp_cost,
+        filters: if filters.is_empty() {
+            registry.names()
+        } else {
+            filters.into_iter().unique().collect()
+        },
+    };
+    let measures = options.verify || options.fp_cost.is_some();
+    let unused =
+        given.top.iter().chain(&given.sweep).map(|flag| flag.key).chain(options.run.first_given());
+    if let Some(key) = unused.into_iter().next().filter(|_| !measures) {
+        let failure = Failure::input(format!(
+            "--{} applies only to a plan that is measured",
+            key.replace('_', "-")
+        ));
+        return Err(failure.help("add --verify"));
+    }
+    if let Some(flag) = given.sweep.iter().find(|flag| flag.values.len() > 1) {
+        return Err(Failure::input(format!(
+            "--{} takes one value in a plan",
+            flag.key.replace('_', "-")
+        )));
+    }
+    let frontier = needs.frontier(registry);
+    if frontier.is_empty() {
+        let (why, ways) = nearest(&needs, registry);
+        let failure = Failure::at_run_time(format!("nothing can fit {needs}: {why}"));
+        print(|out| listing::write(&needs, &[], options.run.format, out))?;
+        return Err(ways.into_iter().fold(failure, Failure::help));
+    }
+    if measures {
+        return verify::verify(&needs, &frontier, given, &options.run, registry);
+    }
+    let entries = frontier.iter().map(|candidate| listing::Entry { candidate, measured: None });
+    print(|out| listing::write(&needs, &entries.collect_vec(), options.run.format, out))
+}

@@ -1,0 +1,89 @@
+//! Writes a command's flags as an experiment file, so that flags and files take one path.
+
+use super::{Source, Span};
+
+/// A flag that the user gave.
+#[derive(Clone)]
+pub struct Flag {
+    /// The key in the file.
+    pub key: &'static str,
+    pub values: Vec<String>,
+}
+
+/// An experiment file, a line at a time.
+#[derive(Clone, Default)]
+pub struct Draft {
+    text: String,
+    /// The flags, as errors show them.
+    line: String,
+    origins: Vec<(Span, Span)>,
+}
+
+impl Draft {
+    /// Starts a `[[table]]`.
+    pub fn table(&mut self, name: &str) -> &mut Self {
+        self.text += &format!("\n[[{name}]]\n");
+        self
+    }
+
+    /// Adds lines of TOML as they are.
+    pub fn lines(&mut self, toml: &str) -> &mut Self {
+        self.text += toml;
+        self.text += "\n";
+        self
+    }
+
+    /// Adds a key with its value, or its list of values.
+    pub fn set(&mut self, key: &str, values: impl IntoIterator<Item = impl ToString>) -> &mut Self {
+        self.write(key, &Vec::from_iter(values.into_iter().map(|value| value.to_string())));
+        self
+    }
+
+    /// Like [`set`](Self::set), and errors in these values point at their flags.
+    pub fn flags<'a>(&mut self, flags: impl IntoIterator<Item = &'a Flag>) -> &mut Self {
+        for Flag { key, values } in flags {
+            let name = format!("--{} ", key.replace('_', "-"));
+            let typed = format!("{name}{} ", values.join(","));
+            let start = self.line.find(&typed).unwrap_or_else(|| {
+                self.line += &typed;
+                self.line.len() - typed.len()
+            });
+            let (whole, mut at) = (self.text.len(), start + name.len());
+            for (span, value) in self.write(key, values).into_iter().zip(values) {
+                self.origins.push((span, at..at + value.len()));
+                at += value.len() + 1;
+            }
+            self.origins.push((whole..self.text.len(), start..start + typed.len() - 1));
+        }
+        self
+    }
+
+    /// Returns where each value went.
+    fn write(&mut self, key: &str, values: &[String]) -> Vec<Span> {
+        let is_long = values.iter().map(String::len).sum::<usize>() > 200;
+        let (open, between, close) = match (values.len(), is_long) {
+            (1, _) => ("", "", "\n"),
+            (_, false) => ("[", ", ", "]\n"),
+            (_, true) => ("[\n  ", ",\n  ", ",\n]\n"),
+        };
+        self.text += &format!("{key} = {open}");
+        let mut spans = Vec::new();
+        for value in values {
+            self.text += if spans.is_empty() { "" } else { between };
+            let start = self.text.len();
+            self.text += &match value.parse::<i64>() {
+                Ok(integer) if integer.to_string() == *value => value.clone(),
+                _ => toml_edit::Value::from(value).to_string(),
+            };
+            spans.push(start..self.text.len());
+        }
+        self.text += close;
+        spans
+    }
+
+    pub fn finish(self) -> Source {
+        let mut source = Source::new("the command line", self.text);
+        source.flags = Some((self.line, self.origins));
+        source
+    }
+}

@@ -1,0 +1,191 @@
+//! One filter, sized for a goal, with what its model says of it.
+
+use itertools::Itertools;
+
+use crate::parameter::{Settings, Value, rounded};
+use crate::registry::{Blueprint, Family, Refusal, Registry, Request};
+
+/// What a filter is sized for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Goal {
+    Rate(f64),
+    BitsPerKey(f64),
+}
+
+impl Goal {
+    /// The budget of six digits that comes nearest to `memory` bytes from below. More than 64 bits
+    /// per key, and a block for the smallest filters, buy next to nothing: a hash has no more.
+    pub fn within(memory: u64, capacity: u64) -> Self {
+        let exact = 8.0 * memory as f64 / capacity as f64;
+        let near = rounded(exact, 6);
+        let budget = if near > exact { rounded(exact * (1.0 - 1e-5), 6) } else { near };
+        Self::BitsPerKey(budget.min((64 + 1024 / capacity) as f64))
+    }
+}
+
+/// A filter, with a value for each of the parameters that planning tries.
+#[derive(Clone)]
+pub struct Variant<'a> {
+    family: &'a Family,
+    settings: Settings,
+    /// The parameters that do not have their default.
+    chosen: Vec<&'static str>,
+}
+
+pub struct Candidate<'a> {
+    pub family: &'a Family,
+    pub goal: Goal,
+    /// The filter, its sizing and its own parameters, with defaults filled in.
+    pub settings: Settings,
+    /// The parameters that must be given to get it, in order.
+    pub given: Vec<&'static str>,
+    pub blueprint: Blueprint,
+    /// The model's, or else the target.
+    pub fp_rate: f64,
+}
+
+impl<'a> Variant<'a> {
+    pub fn all(family: &'a Family, registry: &Registry) -> Vec<Self> {
+        let mut settings = Settings::empty(registry.columns());
+        settings.set("filter", Some(family.name.into()));
+        family.parameters.iter().for_each(|each| settings.set(each.name, each.default.clone()));
+        let tried = family.parameters.iter().filter(|each| !each.planned.is_empty());
+        let choices =
+            tried.map(|each| each.planned.iter().map(move |&value| (each, Value::Number(value))));
+        let variant = |choices: Vec<(&crate::Parameter, Value)>| {
+            let mut variant = Self::of(family, &settings);
+            for (parameter, value) in choices {
+                if parameter.default.as_ref() != Some(&value) {
+                    variant.chosen.push(parameter.name);
+                }
+                variant.settings.set(parameter.name, Some(value));
+            }
+            variant
+        };
+        // The default comes first, and so wins a tie.
+        choices
+            .multi_cartesian_product()
+            .map(variant)
+            .sorted_by_key(|each| each.chosen.len())
+            .collect()
+    }
+
+    pub fn of(family: &'a Family, settings: &Settings) -> Self {
+        Self {
+            family,
+            settings: settings.without(&["fp_target", "bits_budget"]),
+            chosen: Vec::new(),
+        }
+    }
+
+    pub fn size(&self, capacity: u64, goal: Goal) -> Result<Candidate<'a>, Refusal> {
+        let (name, value) = match goal {
+            Goal::Rate(rate) => ("fp_target", rate),
+            Goal::BitsPerKey(bits) => ("bits_budget", bits),
+        };
+        let mut settings = self.settings.clone();
+        settings.set("capacity", Some((capacity as f64).into()));
+        settings.set(name, Some(value.into()));
+        let blueprint = self.family.design(&Request(&settings))?;
+        let fp_rate = blueprint.fp_rate(capacity).or(settings.number("fp_target"));
+        Ok(Candidate {
+            family: self.family,
+            goal,
+            given: [&["capacity", name][..], &self.chosen].concat(),
+            fp_rate: fp_rate.ok_or("it has no model of its rate")?,
+            settings,
+            blueprint,
+        })
+    }
+
+    /// Whole-bit widths can overshoot a target, so that a bit less in a slightly emptier table
+    /// meets it in less memory. Sizing for a budget finds such shapes.
+    pub fn shrunk(&self, candidate: Candidate<'a>) -> Candidate<'a> {
+        let Goal::Rate(target) = candidate.goal else { return candidate };
+        let capacity = candidate.blueprint.capacity;
+        let meeting = |bits: f64| {
+            self.size(capacity, Goal::BitsPerKey(bits)).ok().filter(|each| each.fp_rate <= target)
+        };
+        let (mut low, mut high) = (0.0, 0.995 * candidate.blueprint.bits_per_key());
+        let Some(mut best) = meeting(high) else { return candidate };
+        while high - low > 1e-4 * high {
+            let middle = (low + high) / 2.0;
+            match meeting(middle) {
+                Some(smaller) => (best, high) = (smaller, middle),
+                None => low = middle,
+            }
+        }
+        // The same shape, given explicitly beside the target, so that a run tests it against that.
+        let mut explicit = self.clone();
+        for &(name, value) in &best.blueprint.built {
+            if self.family.parameters.iter().any(|own| own.name == name) {
+                explicit.settings.set(name, Some(value.into()));
+                explicit.chosen.push(name);
+            }
+        }
+        let is_same = |each: &Candidate<'_>| each.blueprint.built == best.blueprint.built;
+        explicit.size(capacity, candidate.goal).ok().filter(is_same).unwrap_or(candidate)
+    }
+}
+
+impl Candidate<'_> {
+    /// Its bytes, to the three digits that are worth a choice.
+    pub fn memory(&self) -> f64 {
+        rounded(self.blueprint.memory_bytes as f64, 3)
+    }
+
+    /// The share of its slots that its capacity fills.
+    pub fn load_factor(&self) -> Option<f64> {
+        Some(self.blueprint.capacity as f64 / self.blueprint.slots? as f64)
+    }
+
+    /// The share of its capacity that it typically takes on top, before an insert fails.
+    pub fn headroom(&self) -> Option<f64> {
+        Some((self.blueprint.fills_at? as f64 / self.blueprint.capacity as f64 - 1.0).max(0.0))
+    }
+
+    /// Is it no worse in memory, rate and the cost of a lookup, and does it reject keys only if the
+    /// other does? Rates that agree to two digits are level.
+    pub fn is_as_good_as(&self, other: &Self) -> bool {
+        let (ours, theirs) = (&self.blueprint, &other.blueprint);
+        let is_as_quick = match (ours.lookup, theirs.lookup) {
+            (Some(ours), Some(theirs)) => {
+                ours.cache_lines <= theirs.cache_lines && ours.work <= theirs.work
+            }
+            _ => self.family.name == other.family.name,
+        };
+        is_as_quick
+            && self.memory() <= other.memory()
+            && rounded(self.fp_rate, 2) <= rounded(other.fp_rate, 2)
+            && ours.slots.is_some() <= theirs.slots.is_some()
+    }
+
+    /// The parameters that must be given to get it, and their values.
+    pub fn given(&self) -> impl Iterator<Item = (&'static str, &Value)> {
+        self.given.iter().filter_map(|&name| Some((name, self.settings.get(name)?)))
+    }
+
+    /// The values of its own parameters that planning tried or sizing derived, but for its size.
+    pub fn shape(&self) -> impl Iterator<Item = (&'static str, f64)> {
+        let built = |name| self.blueprint.built.iter().find(|(built, _)| *built == name);
+        self.family.parameters.iter().filter_map(move |each| {
+            let tried = self.settings.number(each.name).filter(|_| !each.planned.is_empty());
+            let derived = built(each.name).filter(|_| !["bits", "slots"].contains(&each.name));
+            Some((each.name, tried.or(derived.map(|&(_, value)| value))?))
+        })
+    }
+
+    /// The expression that builds it.
+    pub fn rust(&self) -> Option<String> {
+        let calls = self.given().map(|(name, value)| {
+            let number = value.number().unwrap_or_default();
+            if ["fp_target", "bits_budget"].contains(&name) {
+                return format!(".{name}({number:?})");
+            }
+            let digits = number.to_string();
+            let groups = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).join("_");
+            format!(".{name}({})", if digits.len() > 4 { groups } else { digits })
+        });
+        Some(format!("{}::builder(){}.build()?", self.family.rust_type?, calls.format("")))
+    }
+}

@@ -1,0 +1,95 @@
+//! The ranges of false-positive target in which one filter needs less memory than another.
+
+use std::collections::HashMap;
+
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use super::{Goal, Variant};
+use crate::parameter::{Settings, Unit};
+use crate::registry::Family;
+
+const HIGHEST: f64 = 0.1;
+const DECADES: f64 = 5.0;
+/// Targets in that span, evenly spaced on a log scale: neighbours differ by 1.1%.
+const STEPS: u32 = 1024;
+
+fn target(step: u32) -> f64 {
+    HIGHEST * 10_f64.powf(-DECADES * f64::from(step) / f64::from(STEPS))
+}
+
+/// A sentence for each filter after the first, which sets it against the first.
+pub fn memory_ranges(filters: &[(&Family, &Settings)], capacity: u64) -> Vec<String> {
+    let sentence = |rival: &(&Family, &Settings)| {
+        let pair = [filters[0], *rival];
+        let variants = pair.map(|(family, settings)| Variant::of(family, settings));
+        let mut known = HashMap::new();
+        let mut memory = |step: u32| {
+            *known.entry(step).or_insert_with(|| {
+                variants.each_ref().map(|variant| {
+                    let sized = variant.size(capacity, Goal::Rate(target(step)));
+                    sized.map_or(u64::MAX, |sized| sized.blueprint.memory_bytes)
+                })
+            })
+        };
+        let mut winners = vec![None; STEPS as usize + 1];
+        decide(0, STEPS, &mut memory, &mut winners);
+        let spans = spans(&winners);
+        let ranges = |side: usize| {
+            let own = spans.iter().filter(|(winner, ..)| *winner == Some(side));
+            let ranges = own.map(|&(_, from, to)| {
+                let [from, to] = [from, to]
+                    .map(|step| Unit::Share.exact(crate::parameter::rounded(target(step), 2)));
+                if from == to { format!("at {from}") } else { format!("from {from} to {to}") }
+            });
+            Some(ranges.format(", ").to_string()).filter(|ranges| !ranges.is_empty())
+        };
+        let [first, second] = pair.map(|(family, _)| family.name);
+        Some(match (ranges(0), ranges(1)) {
+            (Some(ours), Some(theirs)) => format!(
+                "{first} needs less memory than {second} for targets {ours}; {second} needs less {theirs}."
+            ),
+            (Some(ours), None) => {
+                format!("{first} needs less memory than {second} for targets {ours}.")
+            }
+            (None, theirs) => {
+                format!("{second} needs less memory than {first} for targets {}.", theirs?)
+            }
+        })
+    };
+    let sentences: Vec<_> = filters[1..].par_iter().filter_map(sentence).collect();
+    let keys = Unit::Count.exact(capacity as f64);
+    sentences
+        .into_iter()
+        .map(|sentence| format!("By the models, for {keys} keys, {sentence}"))
+        .collect()
+}
+
+/// Fills in the side that needs less at each step. Memory never falls as the target does, so one
+/// side wins a whole span if the most that it needs there is below the other's least.
+fn decide(
+    from: u32,
+    to: u32,
+    memory: &mut impl FnMut(u32) -> [u64; 2],
+    winners: &mut [Option<usize>],
+) {
+    let (least, most) = (memory(from), memory(to));
+    match (0..2).find(|&side| most[side] < least[1 - side]) {
+        Some(side) => winners[from as usize..=to as usize].fill(Some(side)),
+        None if least == most => {}
+        None => {
+            decide(from, from.midpoint(to), memory, winners);
+            decide(from.midpoint(to) + 1, to, memory, winners);
+        }
+    }
+}
+
+/// Each run of steps with one winner: that, its first step, and the first step of the next.
+fn spans(winners: &[Option<usize>]) -> Vec<(Option<usize>, u32, u32)> {
+    let mut end = 0;
+    let runs = winners.iter().dedup_with_count().map(|(count, &winner)| {
+        end += count as u32;
+        (winner, end - count as u32, end.min(STEPS))
+    });
+    runs.collect()
+}

@@ -1,0 +1,155 @@
+//! What a run found, in sentences: who leads on each metric, or else how far the metric ranges.
+
+use itertools::Itertools;
+
+use super::contest::{Contest, contests};
+use super::ratio::factor;
+use super::{Row, Summary, metrics};
+use crate::parameter::{Measure, Settings, standard};
+
+/// More occasions than this are counted, and not listed.
+const MOST_LISTED: usize = 6;
+
+pub fn answers(summary: &Summary<'_>) -> Vec<String> {
+    let contests = contests(&summary.rows);
+    let by_metric = contests.chunk_by(|a, b| a.metric.name == b.metric.name);
+    let by_metric = by_metric.sorted_by_key(|contests| contests[0].metric.is_throughput());
+    let mut answers = by_metric.map(|contests| leaders(summary, contests)).collect_vec();
+    for measure in Measure::ALL {
+        if !contests.iter().any(|contest| contest.occasion.word("measure") == measure.name()) {
+            answers.extend(
+                metrics::main(measure).iter().filter_map(|metric| range(summary, measure, metric)),
+            );
+        }
+    }
+    answers
+}
+
+/// The names of the parameters that tell apart the settings of one filter.
+pub fn varying<'a>(all: impl Iterator<Item = &'a Settings>) -> Vec<&'a str> {
+    let by_filter = all.into_group_map_by(|settings| settings.word("filter"));
+    let names = by_filter.values().next().map_or(&[][..], |all| all[0].names());
+    let varies = |&(column, _): &(usize, &String)| {
+        by_filter.values().any(|all| !all.iter().map(|each| &each.values()[column]).all_equal())
+    };
+    names
+        .iter()
+        .enumerate()
+        .filter(varies)
+        .map(|(_, name)| name.as_str())
+        .filter(|&name| name != "probes")
+        .collect()
+}
+
+fn leaders(summary: &Summary<'_>, contests: &[Contest]) -> String {
+    let (rows, manifest, metric) = (&summary.rows, &summary.run.manifest, contests[0].metric);
+    let settings = |row: usize| &rows[row].configuration.settings;
+    let places = varying(contests.iter().map(|contest| &contest.occasion));
+    let own =
+        varying(contests.iter().flat_map(|contest| &contest.ranking).map(|&row| settings(row)));
+    let is_choice = |name: &str| {
+        !standard::is_standard(name) || (metric.name == "lookup_cost" && name != "capacity")
+    };
+    let own =
+        own.into_iter().filter(|name| is_choice(name) && !places.contains(name)).collect_vec();
+    let name = |row: usize| match manifest.describe(settings(row), &own) {
+        own if own.is_empty() => settings(row).word("filter").to_owned(),
+        own => format!("{} ({own})", settings(row).word("filter")),
+    };
+    // Each contest's leader, if it is clear, and its margin over the next.
+    let outcomes = contests.iter().map(|contest| {
+        let [best, next] = [0, 1].map(|place| contest.ranking[place]);
+        let ratio = rows[best].over(&rows[next], 0.05);
+        let lead = if metric.higher_is_better() { ratio } else { ratio.inverse() };
+        let margin = if lead.value.is_finite() { lead.value } else { lead.low };
+        (ratio.is_clear().then(|| name(best)), margin, contest)
+    });
+    let outcomes = outcomes.collect_vec();
+    let heading = match (metric.name, summary.run.presentation.fp_cost) {
+        ("bits_per_key", _) => "Least memory for a target".into(),
+        ("fp_rate", _) => "Lowest rate in a budget".into(),
+        ("load_factor", _) => "Highest load".into(),
+        ("lookup_cost", Some(cost)) => {
+            format!("Least lookup time + rate x {}", metric.unit.exact(cost))
+        }
+        _ => format!("Fastest {}", metric.short_label()),
+    };
+    if let [(leader, margin, contest)] = &outcomes[..] {
+        let [best, next] = [0, 1].map(|place| contest.ranking[place]);
+        let value = rows[best].estimate.describe(metric);
+        return match leader {
+            Some(leader) => format!(
+                "{heading}: {leader}, with {value}, by {}x over {}.",
+                factor(*margin),
+                name(next)
+            ),
+            None => format!(
+                "{heading}: {}, with {value}, and no clear difference from {}.",
+                name(best),
+                name(next)
+            ),
+        };
+    }
+    let leaders = outcomes
+        .iter()
+        .map(|(leader, ..)| leader)
+        .unique()
+        .sorted_by_key(|leader| leader.is_none())
+        .collect_vec();
+    let parts = leaders.iter().take(MOST_LISTED).map(|&leader| {
+        let won = outcomes.iter().filter(|outcome| outcome.0 == *leader).collect_vec();
+        let place = match (won.len(), &places[..]) {
+            (count, _) if count == contests.len() => format!("in all {count} cases"),
+            (..=MOST_LISTED, [place]) => {
+                let values = won.iter().filter_map(|(.., contest)| contest.occasion.get(place));
+                format!(
+                    "at {place} {}",
+                    values.map(|value| manifest.unit(place).value(value)).format(", ")
+                )
+            }
+            (1, _) => format!("at {}", manifest.describe(&won[0].2.occasion, &places)),
+            (count, _) => format!("in {count} of {} cases", contests.len()),
+        };
+        let margins =
+            won.iter().map(|outcome| outcome.1).minmax().into_option().unwrap_or_default();
+        let margins = [margins.0, margins.1]
+            .map(|margin| factor(margin) + "x")
+            .into_iter()
+            .dedup()
+            .join(" to ");
+        match leader {
+            Some(leader) => format!("{leader} {place}, by {margins} over the next"),
+            None => format!("no clear difference between the first two {place}"),
+        }
+    });
+    let more = if leaders.len() > MOST_LISTED { "; and others" } else { "" };
+    format!("{heading}: {}{more}.", parts.format("; "))
+}
+
+fn range(summary: &Summary<'_>, measure: Measure, metric: &str) -> Option<String> {
+    let rows = summary
+        .rows
+        .iter()
+        .filter(|row| row.configuration.measure() == measure && row.metric.name == metric);
+    let (low, high) = rows
+        .clone()
+        .minmax_by(|a, b| a.estimate.value.total_cmp(&b.estimate.value))
+        .into_option()?;
+    let mut names = varying(rows.clone().map(|row| &row.configuration.settings));
+    if !rows.map(|row| row.configuration.settings.word("filter")).all_equal() {
+        names.insert(0, "filter");
+    }
+    let end = |row: &Row<'_>| {
+        format!(
+            "{} ({})",
+            row.estimate.describe(row.metric),
+            summary.run.manifest.describe(&row.configuration.settings, &names)
+        )
+    };
+    let heading = format!("Under {}, {metric}", measure.name());
+    match low.estimate.value == high.estimate.value {
+        true if high.estimate.value == 0.0 && metric != "fp_rate" => None,
+        true => Some(format!("{heading} is {}.", high.estimate.describe(high.metric))),
+        false => Some(format!("{heading} ranges from {} to {}.", end(low), end(high))),
+    }
+}

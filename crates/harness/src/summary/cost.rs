@@ -1,0 +1,41 @@
+//! What a lookup of an absent key costs in all: its time, and its chance of a false positive times
+//! what one costs (Lang, Neumann, Kemper and Boncz, 2019).
+
+use super::{Sample, Siblings};
+use crate::folder::Configuration;
+
+/// A filter's timed lookups, and its rate.
+pub struct Lookups {
+    nanoseconds: Vec<f64>,
+    pub fp_rate: f64,
+}
+
+impl Lookups {
+    /// The rate is the model's, which has no noise, unless a measurement contradicts it or there
+    /// is no model. A filter that rejected or lost keys is not doing the job, and has no cost.
+    pub fn of(configuration: &Configuration, rates: &Siblings<'_, '_>) -> Option<Self> {
+        let trials = || configuration.trials.iter().map(|(_, trial)| trial);
+        if trials().any(|trial| trial.failures > Some(0) || trial.false_negatives > Some(0)) {
+            return None;
+        }
+        let times = trials().filter_map(|trial| {
+            Some(trial.lookup_ns? as f64 / trial.looked_up.filter(|&keys| keys > 0)? as f64)
+        });
+        let nanoseconds = Some(Vec::from_iter(times.filter(|&time| time > 0.0)))
+            .filter(|times| !times.is_empty())?;
+        let fp_rate = match rates.nearest(&configuration.settings) {
+            Some(row) => match (row.estimate.predicted, row.estimate.interval) {
+                (Some(predicted), _) if row.agrees_with_model != Some(false) => predicted,
+                (_, Some((_, bound))) if row.estimate.value == 0.0 => bound,
+                _ => row.estimate.value,
+            },
+            None => trials().find_map(|trial| trial.predicted_fp_rate)?,
+        };
+        Some(Self { nanoseconds, fp_rate })
+    }
+
+    /// The nanoseconds in all, by trial, if a false positive costs that many.
+    pub fn cost(&self, fp_cost: f64) -> Sample {
+        Sample::Ratios(self.nanoseconds.iter().map(|time| time + self.fp_rate * fp_cost).collect())
+    }
+}

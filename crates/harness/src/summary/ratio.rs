@@ -1,0 +1,85 @@
+//! One estimate over another, with an interval.
+
+/// `value` is infinite or not a number if the divisor is 0.
+#[derive(Clone, Copy, Debug)]
+pub struct Ratio {
+    pub value: f64,
+    pub low: f64,
+    pub high: f64,
+}
+
+/// A value between the ends of its interval.
+pub type Bounded = (f64, f64, f64);
+
+impl Ratio {
+    /// On a log scale, the distances to the ends of the two intervals add in quadrature (Zou and
+    /// Donner, 2008). That allows for lopsided intervals, and errs on the wide side for few trials.
+    pub fn of((a_low, a, a_high): Bounded, (b_low, b, b_high): Bounded) -> Self {
+        let value = a / b;
+        if a == 0.0 || b == 0.0 {
+            let or = |quotient: f64, fallback| if quotient.is_nan() { fallback } else { quotient };
+            return Self {
+                value,
+                low: or(a_low / b_high, 0.0),
+                high: or(a_high / b_low, f64::INFINITY),
+            };
+        }
+        let factor = |one: f64, other: f64| one.ln().hypot(other.ln()).exp();
+        Self {
+            value,
+            low: value / factor(a / a_low, b_high / b),
+            high: value * factor(a_high / a, b / b_low),
+        }
+    }
+
+    pub fn inverse(self) -> Self {
+        Self { value: self.value.recip(), low: self.high.recip(), high: self.low.recip() }
+    }
+
+    /// Does the interval leave out 1?
+    pub fn is_clear(self) -> bool {
+        self.low > 1.0 || self.high < 1.0
+    }
+}
+
+/// A factor of about 1 or more, with the digits that tell it from 1.
+pub fn factor(value: f64) -> String {
+    match value {
+        _ if (value - 1.0).abs() < 0.005 => format!("{value:.3}"),
+        ..9.995 => format!("{value:.2}"),
+        _ => crate::parameter::Unit::Plain.approximate(value, 3),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{RngExt, SeedableRng};
+    use rand_xoshiro::Xoshiro256PlusPlus;
+
+    use super::*;
+    use crate::summary::Sample;
+
+    #[test]
+    fn margins_add_in_quadrature_and_zeros_give_bounds() {
+        let around =
+            |value: f64, margin: f64| (value * (-margin).exp(), value, value * margin.exp());
+        let ratio = Ratio::of(around(6.0, 0.3), around(2.0, 0.4));
+        assert!(
+            (ratio.high - 3.0 * 0.5_f64.exp()).abs() < 1e-9
+                && (ratio.low * ratio.high - 9.0).abs() < 1e-9
+        );
+        let ratio = Ratio::of((8.0, 10.0, 12.0), (0.0, 0.0, 2.0));
+        assert!(ratio.low == 4.0 && ratio.high.is_infinite() && ratio.is_clear());
+        assert!(!Ratio::of((0.0, 0.0, 2.0), (0.0, 0.0, 2.0)).is_clear());
+        assert!(!Ratio::of((0.0, 0.0, 0.0), (0.0, 0.0, 0.0)).is_clear());
+    }
+
+    #[test]
+    fn equal_throughputs_rarely_differ_clearly() {
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
+        let mut noisy =
+            || Sample::Ratios((0..5).map(|_| rng.random_range(0.9..1.1)).collect()).bounded(0.05);
+        let clear = (0..2000).filter(|_| Ratio::of(noisy(), noisy()).is_clear()).count();
+        assert!((20..=100).contains(&clear), "{clear}");
+    }
+}

@@ -1,0 +1,31 @@
+//! Finds what other measures found of the same filter.
+
+use std::collections::BTreeMap;
+
+use super::Row;
+use crate::parameter::{Settings, standard};
+
+/// The rows of one metric, by the filter that they describe, however it was measured.
+pub struct Siblings<'s, 'a>(BTreeMap<Settings, Vec<&'s Row<'a>>>);
+
+impl<'s, 'a> Siblings<'s, 'a> {
+    pub fn of(rows: &'s [Row<'a>], metric: &str) -> Self {
+        let mut siblings = BTreeMap::<_, Vec<_>>::new();
+        for row in rows.iter().filter(|row| row.metric.name == metric) {
+            siblings
+                .entry(row.configuration.settings.without(&standard::OF_THE_MEASURE))
+                .or_default()
+                .push(row);
+        }
+        Self(siblings)
+    }
+
+    /// The row for the same filter that was measured in the most similar way.
+    pub fn nearest(&self, settings: &Settings) -> Option<&'s Row<'a>> {
+        let alike = |row: &&&Row<'_>| {
+            let pairs = row.configuration.settings.values().iter().zip(settings.values());
+            pairs.filter(|(one, other)| one.is_some() && one == other).count()
+        };
+        self.0.get(&settings.without(&standard::OF_THE_MEASURE))?.iter().max_by_key(alike).copied()
+    }
+}
