@@ -5,7 +5,7 @@ use std::path::Path;
 
 pub type Result<T, E = Failure> = std::result::Result<T, E>;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Failure {
     pub status: u8,
     text: String,
@@ -33,6 +33,11 @@ impl Failure {
 
     pub fn writing(path: &Path, cause: impl Display) -> Self {
         Self::at_run_time(format!("cannot write {}: {cause}", path.display()))
+    }
+
+    /// The same message, for something that does not stop the command.
+    pub fn as_warning(&self) -> String {
+        self.text.replacen("error", "warning", 1)
     }
 
     /// Adds what to do about it.

@@ -1,10 +1,12 @@
 //! What this machine has, in terms that identify no host or user.
 
-use std::fs;
+use std::{fmt, fs};
 
 use filterbench_filters::VectorLevel;
 use serde::{Deserialize, Serialize};
-use sysinfo::{CpuRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
+use sysinfo::{CpuRefreshKind, Process, ProcessRefreshKind, ProcessesToUpdate, System};
+
+use crate::parameter::bytes;
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Machine {
@@ -46,6 +48,23 @@ impl Machine {
             architecture: std::env::consts::ARCH.into(),
         }
     }
+
+    /// Can their timings be pooled? The cores that a job is given may differ between like machines.
+    pub fn times_like(&self, other: &Self) -> bool {
+        self.to_string() == other.to_string()
+    }
+}
+
+/// Everything but the cores.
+impl fmt::Display for Machine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { cpu, os, architecture, vector_level, huge_pages, .. } = self;
+        write!(f, "{cpu}")?;
+        self.caches
+            .iter()
+            .try_for_each(|cache| write!(f, ", L{} {}", cache.level, bytes(cache.bytes)))?;
+        write!(f, "; {os} on {architecture}; vector level {vector_level}; huge pages: {huge_pages}")
+    }
 }
 
 fn data_cache(index: u32) -> Option<Cache> {
@@ -61,19 +80,24 @@ pub fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }
 
-/// The bytes that this process could still get, within its container's limit.
+/// The bytes that this process could still get, within the limit of its container or job.
 pub fn available_memory() -> u64 {
     let Ok(mut system) = System::new() else { return u64::MAX };
     system.refresh_memory();
-    let in_container =
-        system.cgroup_limits().map(|limits| limits.total_memory.saturating_sub(limits.rss));
-    system.available_memory().min(in_container.unwrap_or(u64::MAX))
+    let limits = [system.cgroup_limits(), this_process(Process::cgroup_limits).flatten()];
+    let room =
+        limits.into_iter().flatten().map(|limits| limits.total_memory.saturating_sub(limits.rss));
+    room.fold(system.available_memory(), u64::min)
 }
 
 /// The bytes that this process has in RAM.
 pub fn resident_memory() -> Option<u64> {
+    this_process(Process::memory)
+}
+
+fn this_process<T>(read: impl FnOnce(&Process) -> T) -> Option<T> {
     let (mut system, pid) = (System::new().ok()?, sysinfo::get_current_pid().ok()?);
     let memory = ProcessRefreshKind::nothing().with_memory();
     system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, memory);
-    system.process(pid).map(|process| process.memory())
+    system.process(pid).map(read)
 }

@@ -205,11 +205,12 @@ impl<'a> Arrangement<'a> {
         let names = self.observations[0].configuration.settings.names().iter().map(String::as_str);
         let names = names.filter(|name| !self.series.contains(name) && !self.panels.contains(name));
         let fixed = names.flat_map(|name| self.describe_fixed(name)).collect_vec();
-        let trials =
-            match self.observations.iter().map(|each| each.configuration.trials.len()).max() {
-                Some(1) => "One trial a point, so an interval holds for that build only".into(),
-                trials => format!("{} trials a point", trials.unwrap_or(0)),
-            };
+        let counts = self.observations.iter().map(|each| each.configuration.trials.len());
+        let trials = match counts.minmax().into_option().unwrap_or_default() {
+            (1, 1) => "One trial a point, so an interval holds for that build only".into(),
+            (least, most) if least < most => format!("{least} to {most} trials a point"),
+            (_, trials) => format!("{trials} trials a point"),
+        };
         let sources =
             self.observations.iter().filter_map(|each| each.reference_source).unique().join("; ");
         let sources =

@@ -21,10 +21,12 @@ impl<'s, 'a> Sizes<'s, 'a> {
     /// Caches matter only to timings.
     pub fn new(x: &Quantity, y: &Quantity, summary: &'s Summary<'a>) -> Option<Self> {
         let is_size = SIZES.contains(&x.name.trim_start_matches("built_"));
-        (is_size && y.metric?.is_timed()).then(|| Self {
-            memory: Siblings::of(&summary.rows, "memory_bytes"),
-            caches: &summary.run.manifest.machine.caches,
-        })
+        (is_size && y.metric?.is_timed() && summary.run.manifest.other_machines.is_empty()).then(
+            || Self {
+                memory: Siblings::of(&summary.rows, "memory_bytes"),
+                caches: &summary.run.manifest.machine.caches,
+            },
+        )
     }
 
     /// Each mark runs from where the panel's hungriest filter fills the cache to where its leanest does.

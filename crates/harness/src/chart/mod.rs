@@ -41,10 +41,18 @@ pub struct Drawing {
 pub fn draw_all(summary: &Summary<'_>) -> Result<(Vec<Drawing>, Vec<String>)> {
     let run = summary.run;
     let settings: Vec<_> = run.configurations.iter().map(|each| &each.settings).collect();
-    check_names(&run.presentation, &run.source, &settings, run.configurations[0].built.names())?;
+    let is_partial = run.partiality().is_some();
+    match check_names(&run.presentation, &run.source, &settings, &run.columns.built) {
+        // What the charts name may be yet to come.
+        Err(failure) if !is_partial => return Err(failure),
+        _ => {}
+    }
     let (mut drawings, mut warnings, mut names) = (Vec::new(), Vec::new(), HashSet::new());
     for chart in choose::charts(summary) {
-        let Some(figure) = compose::figure(&chart, summary, &mut warnings) else { continue };
+        let Some(mut figure) = compose::figure(&chart, summary, &mut warnings) else { continue };
+        if is_partial {
+            figure.title += " (partial run)";
+        }
         let candidates = (1..)
             .map(|n| if n == 1 { figure.name.clone() } else { format!("{}-{n}", figure.name) });
         let name =
@@ -55,9 +63,4 @@ pub fn draw_all(summary: &Summary<'_>) -> Result<(Vec<Drawing>, Vec<String>)> {
         drawings.push(Drawing { name, title, picture });
     }
     Ok((drawings, warnings))
-}
-
-/// Is this a chart that [`draw_all`] drew, under the name that it gave? A renamed copy is the user's.
-pub fn is_ours(file: &str, svg: &str) -> bool {
-    svg.lines().next().is_some_and(|first| first.contains(&format!("data-filterbench=\"{file}\"")))
 }

@@ -12,7 +12,7 @@ use super::style;
 use super::tips::Tips;
 use crate::experiment::Kind;
 use crate::parameter::{Unit, rounded};
-use crate::summary::{Lookups, Ratio, Siblings, Summary};
+use crate::summary::{Lookups, Siblings, Summary};
 
 /// In nanoseconds: from a miss in the next cache to a read from a spinning disk.
 const COSTS: [f64; 13] = [1e1, 3e1, 1e2, 3e2, 1e3, 3e3, 1e4, 3e4, 1e5, 3e5, 1e6, 3e6, 1e7];
@@ -47,24 +47,24 @@ pub fn figure(arranged: &Arrangement<'_>, x: &Quantity, summary: &Summary<'_>) -
         for ((column, entrants), (row, &cost)) in
             columns.iter().cartesian_product(COSTS.iter().enumerate())
         {
-            let ranked = entrants
-                .iter()
-                .map(|(each, lookups)| (*each, lookups.fp_rate, lookups.cost(cost).bounded(0.05)));
-            let ranked = ranked.sorted_by(|a, b| a.2.1.total_cmp(&b.2.1)).collect_vec();
-            let (best, rate, time) = ranked[0];
+            let ranked =
+                entrants.iter().map(|(each, lookups)| (*each, lookups.fp_rate, lookups.cost(cost)));
+            let ranked = ranked.sorted_by(|a, b| a.2.value().total_cmp(&b.2.value())).collect_vec();
+            let (best, rate, ref time) = ranked[0];
             let filter = kind_of(best).0;
             let next = ranked.iter().find(|(each, ..)| kind_of(each).0 != filter);
-            let is_clear = next.is_none_or(|next| Ratio::of(time, next.2).is_clear());
+            let is_clear = next.is_none_or(|next| time.over(&next.2, 0.05).is_clear());
             let (rank, write) =
                 (arranged.manifest.rank(filter), |time| Unit::Nanoseconds.approximate(time, 3));
             let (style, rate) = (style::of_filter(rank), Unit::Share.exact(rounded(rate, 1)));
-            let next = next
-                .map(|(each, _, time)| format!("\nnext: {}, {}", kind_of(each).0, write(time.1)));
+            let next = next.map(|(each, _, time)| {
+                format!("\nnext: {}, {}", kind_of(each).0, write(time.value()))
+            });
             let tip = format!(
                 "{}\nfp_cost: {}\nlookup_cost: {}",
                 tips.of(best, &[]),
                 Unit::Nanoseconds.exact(cost),
-                write(time.1)
+                write(time.value())
             );
             winners.insert((rank, filter));
             tiles.push(Tile {

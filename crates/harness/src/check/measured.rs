@@ -1,11 +1,14 @@
 //! The checks that are ordinary sweeps, with a verdict on their counts.
 
+use std::sync::Mutex;
+
 use indicatif::ProgressBar;
 
 use super::{Candidate, Stop, Verdict, failed};
 use crate::folder::Counts;
 use crate::grid::Point;
-use crate::measure::Schedule;
+use crate::machine::{available_memory, cores};
+use crate::measure::{Outcome, Schedule, Work};
 use crate::parameter::Unit;
 use crate::summary::Sample;
 
@@ -20,12 +23,17 @@ fn measure(
     trials: u32,
 ) -> Result<Vec<(Point, Vec<Counts>)>, Stop> {
     let points = candidate.points(lines)?;
-    let schedule = Schedule { seed: 1, trials, jobs: crate::machine::cores() };
-    let measured = schedule.run(&points, &ProgressBar::hidden()).map_err(failed)?;
-    Ok(points
-        .into_iter()
-        .zip(measured.into_iter().map(|each| each.trials.into_values().collect()))
-        .collect())
+    let schedule = Schedule { seed: 1, jobs: cores(), memory: available_memory() };
+    let counts = Mutex::new(vec![vec![Counts::default(); trials as usize]; points.len()]);
+    let record = |position: usize, repeat: u32, outcome: Outcome| {
+        counts.lock().expect("recording does not panic")[position][repeat as usize - 1] =
+            outcome.counts;
+        Ok(())
+    };
+    schedule
+        .run(&Work::new(&points, trials, None), &ProgressBar::hidden(), record)
+        .map_err(failed)?;
+    Ok(points.into_iter().zip(counts.into_inner().expect("recording does not panic")).collect())
 }
 
 fn total(trials: &[Counts], read: fn(&Counts) -> Option<u64>) -> u64 {

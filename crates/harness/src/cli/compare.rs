@@ -155,5 +155,5 @@ pub fn compare(given: &Given, options: &Options, registry: &Registry) -> Result<
     );
     let experiment = Experiment::parse(draft.finish(), Path::new(""), registry)?;
     let grid = Grid::with_keys(&experiment, registry, || Ok(sized.key_files))?;
-    run(&experiment, &grid, |digest| format!("compare-{}", &digest[..8]), options, registry)
+    run(&experiment, grid, |digest| format!("compare-{}", &digest[..8]), options, registry)
 }

@@ -2,8 +2,11 @@
 
 mod check;
 mod compare;
+mod diff;
 mod flags;
+mod interrupt;
 mod list;
+mod merge;
 mod plan;
 mod run;
 mod sweep;
@@ -17,7 +20,7 @@ use flags::Given;
 
 use crate::failure::{Failure, Result};
 use crate::filters::VectorLevel;
-use crate::folder::Folder;
+use crate::folder::{Folder, Run};
 use crate::registry::Registry;
 use crate::report::{self, Format};
 use crate::summary::Summary;
@@ -73,6 +76,12 @@ enum Command {
         #[arg(long, default_value = "table")]
         format: Format,
     },
+    /// Join the shards of an experiment into one run
+    #[command(after_help = "Example:\n  filterbench merge runs/widths-*of5 --out runs/widths")]
+    Merge(merge::Options),
+    /// Compare two runs of an experiment, and exit with 1 on a regression
+    #[command(after_help = "Example:\n  filterbench diff runs/before runs/after --threshold 5%")]
+    Diff(diff::Options),
     /// Test that a filter keeps its keys, meets its rate and reports its memory
     #[command(after_help = "Example:\n  filterbench check cuckoo")]
     Check {
@@ -102,9 +111,12 @@ pub fn main(registry: Registry) -> ExitCode {
         Command::Compare { options } => compare::compare(&given, &options, &registry),
         Command::Plan(options) => plan::plan(&options, &given, &registry),
         Command::Sweep { options } => sweep::sweep(&given, &options, &registry),
-        Command::Report { folders, format } => {
-            folders.into_iter().try_for_each(|path| report(&Folder::at(path), format))
-        }
+        Command::Report { folders, format } => folders
+            .into_iter()
+            .map(Folder::at)
+            .try_for_each(|folder| report(&folder, &folder.open()?, format)),
+        Command::Merge(options) => merge::merge(&options),
+        Command::Diff(options) => diff::diff(&options),
         Command::Check { filter, format } => check::check(filter.as_deref(), format, &registry),
         Command::List => print(|out| list::list(&registry, out)),
     });
@@ -117,14 +129,28 @@ pub fn main(registry: Registry) -> ExitCode {
     )
 }
 
-fn report(folder: &Folder, format: Format) -> Result<()> {
-    with_summary(folder, |summary| print(|out| report::print(summary, format, out)))
+fn report(folder: &Folder, run: &Run, format: Format) -> Result<()> {
+    with_summary(folder, run, |summary| {
+        // The table's findings say so too.
+        run.partiality()
+            .filter(|_| format != Format::Table)
+            .into_iter()
+            .for_each(|text| say(format!("warning: {text}")));
+        print(|out| report::print(summary, format, out))
+    })
 }
 
 /// Derives everything from the folder's files, so a run and a later `report` give the same bytes.
-fn with_summary(folder: &Folder, show: impl FnOnce(&Summary<'_>) -> Result<()>) -> Result<()> {
-    let run = folder.open()?;
-    let summary = Summary::of(&run);
+fn with_summary(
+    folder: &Folder,
+    run: &Run,
+    show: impl FnOnce(&Summary<'_>) -> Result<()>,
+) -> Result<()> {
+    if run.configurations.is_empty() {
+        say(format!("warning: {} has no trials to report", folder.path().display()));
+        return Ok(());
+    }
+    let summary = Summary::of(run);
     let warnings = report::write_files(folder, &summary)?;
     show(&summary)?;
     warnings.iter().for_each(|warning| say(format!("warning: {warning}")));
@@ -137,13 +163,21 @@ fn with_summary(folder: &Folder, show: impl FnOnce(&Summary<'_>) -> Result<()>) 
 
 /// Writes results to standard output. A reader that has seen enough, such as `head`, is no error.
 fn print(content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-    let mut text = Vec::new();
     let mut out = BufWriter::new(io::stdout().lock());
-    match content(&mut text).and_then(|()| out.write_all(&text)).and_then(|()| out.flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+    match content(&mut out).and_then(|()| out.flush()) {
+        Err(error) if !is_closed_pipe(&error) => {
             Err(Failure::at_run_time(format!("cannot print the results: {error}")))
         }
         _ => Ok(()),
+    }
+}
+
+/// The CSV writer wraps the errors that it meets.
+fn is_closed_pipe(error: &io::Error) -> bool {
+    match error.get_ref().and_then(|inner| inner.downcast_ref::<csv::Error>()).map(csv::Error::kind)
+    {
+        Some(csv::ErrorKind::Io(inner)) => is_closed_pipe(inner),
+        _ => error.kind() == io::ErrorKind::BrokenPipe,
     }
 }
 

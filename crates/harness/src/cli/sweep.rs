@@ -34,5 +34,5 @@ pub fn sweep(given: &Given, options: &Options, registry: &Registry) -> Result<()
     }
     let experiment = Experiment::parse(draft.finish(), Path::new(""), registry)?;
     let grid = Grid::expand(&experiment, registry)?;
-    run(&experiment, &grid, |digest| format!("sweep-{}", &digest[..8]), options, registry)
+    run(&experiment, grid, |digest| format!("sweep-{}", &digest[..8]), options, registry)
 }

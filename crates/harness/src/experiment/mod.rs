@@ -51,30 +51,4 @@ impl Experiment {
         let presentation = Presentation::parse(&source)?;
         Ok(Self { source, base: base.into(), seed, trials, sweeps, presentation })
     }
-
-    /// The experiment's text, with key files named relative to `folder`, so that it runs from there.
-    pub fn text_in(&self, folder: &Path) -> String {
-        let mut text = self.source.text().to_owned();
-        let files = self
-            .sweeps
-            .iter()
-            .filter_map(|sweep| sweep.axis("key_file"))
-            .flat_map(|axis| &axis.values);
-        for (file, span) in files.rev() {
-            let paths = self
-                .base
-                .join(file.to_string())
-                .canonicalize()
-                .ok()
-                .zip(folder.canonicalize().ok());
-            if let Some(path) = paths.and_then(|(file, folder)| pathdiff::diff_paths(file, folder))
-            {
-                text.replace_range(
-                    span.clone(),
-                    &toml_edit::Value::from(&*path.to_string_lossy()).to_string(),
-                );
-            }
-        }
-        text
-    }
 }

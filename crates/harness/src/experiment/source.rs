@@ -59,6 +59,26 @@ impl Source {
         &self.text
     }
 
+    /// The text, with its key files, which are relative to `from`, named relative to `to`.
+    pub fn moved(&self, from: &Path, to: &Path) -> String {
+        let mut text = self.text.clone();
+        let Ok(document) = self.document() else { return text };
+        let sweeps = self.tables(document.as_table(), "sweep").unwrap_or_default();
+        let files = sweeps
+            .into_iter()
+            .flat_map(|(sweep, _)| self.list(sweep, "key_file").unwrap_or_default());
+        for Written { text: file, span } in files.rev() {
+            // The file may be on another machine, and its folder with it.
+            let whole =
+                |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
+            let paths = whole(&from.join(file)).zip(whole(to));
+            if let Some(path) = paths.and_then(|(file, to)| pathdiff::diff_paths(file, to)) {
+                text.replace_range(span, &Value::from(&*path.to_string_lossy()).to_string());
+            }
+        }
+        text
+    }
+
     /// An error that shows its place in the file, or among the flags.
     pub fn error(&self, span: &Span, message: impl Display) -> Failure {
         let snippet = match &self.flags {

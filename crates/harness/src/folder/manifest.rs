@@ -1,27 +1,49 @@
 //! `run.json`: the format's version, the build and the machine, and what the columns mean.
 
+use std::fmt;
+use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
+use std::str::FromStr;
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::Xxh3;
 
 use crate::failure::{Failure, Result};
 use crate::machine::Machine;
 use crate::parameter::{Settings, Unit, Value};
 
 /// The version of a run's folder as a whole.
-const FORMAT: u64 = 1;
+const FORMAT: u64 = 2;
+const MAX_SHARDS: u32 = 100_000;
 
+/// The column that keeps timings apart in a run that was merged from different machines.
+pub const MACHINE: &str = "machine";
+
+/// A field with a default is one that format 1 lacks.
 #[derive(Deserialize, Serialize)]
 pub struct Manifest {
-    format: u64,
+    pub format: u64,
     pub build: Build,
+    /// Those that measured some of the trials too.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub other_builds: Vec<Build>,
+    /// The one that took the timings, if there are any.
     pub machine: Machine,
+    /// Those that are numbered from 2 in the column [`MACHINE`].
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub other_machines: Vec<Machine>,
     /// A digest of the configurations, the keys, the seed and the number of trials.
     pub grid: String,
     /// A digest of `experiment.toml` as the run saved it.
-    pub(super) experiment: String,
+    pub experiment: String,
+    #[serde(default)]
+    pub seed: Option<u64>,
+    #[serde(default)]
+    pub shard: Option<Shard>,
+    #[serde(default)]
+    pub trials: Option<Size>,
     pub key_files: Vec<KeyFileRecord>,
     /// Every filter that the program offered. A filter's position here picks its colour.
     pub filters: Vec<String>,
@@ -30,12 +52,68 @@ pub struct Manifest {
     pub skipped: Vec<String>,
 }
 
-#[derive(Deserialize, Serialize)]
+#[derive(Clone, PartialEq, Deserialize, Serialize)]
 pub struct Build {
     pub version: String,
     pub debug_assertions: bool,
     /// Was it compiled for newer vector instructions than its target's baseline?
     pub native: bool,
+    /// A digest of the program's file, which covers any filters that were added to it.
+    #[serde(default)]
+    pub id: String,
+}
+
+/// The rows of `trials.csv`: once this folder is finished, and in all shards together.
+#[derive(Clone, Copy, Deserialize, Serialize)]
+pub struct Size {
+    pub planned: u64,
+    pub whole: u64,
+}
+
+/// One of `count` parts of a run, from 1.
+#[derive(Clone, Copy, PartialEq, Deserialize, Serialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Shard {
+    pub index: u32,
+    pub count: u32,
+}
+
+impl FromStr for Shard {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let numbers = text
+            .split_once('/')
+            .and_then(|(index, count)| index.trim().parse().ok().zip(count.trim().parse().ok()));
+        match numbers {
+            Some((index, count @ ..=MAX_SHARDS)) if (1..=count).contains(&index) => {
+                Ok(Self { index, count })
+            }
+            _ => Err(format!(
+                "a shard is I/N, such as 2/5, with I from 1 to N, and N at most {MAX_SHARDS}"
+            )),
+        }
+    }
+}
+
+impl TryFrom<String> for Shard {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
+    }
+}
+
+impl fmt::Display for Shard {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.index, self.count)
+    }
+}
+
+impl From<Shard> for String {
+    fn from(shard: Shard) -> Self {
+        shard.to_string()
+    }
 }
 
 #[derive(Deserialize, Serialize)]
@@ -54,29 +132,67 @@ pub struct Column {
 }
 
 impl Manifest {
-    /// For this build and machine.
-    pub fn new(
-        grid: String,
-        key_files: Vec<KeyFileRecord>,
-        filters: Vec<String>,
-        parameters: Vec<Column>,
-        skipped: Vec<String>,
-    ) -> Self {
+    /// For this build and machine, and no experiment yet.
+    pub fn here() -> Self {
+        let mut digest = Xxh3::new();
+        _ = std::env::current_exe()
+            .and_then(File::open)
+            .and_then(|mut program| io::copy(&mut program, &mut digest));
         let build = Build {
             version: env!("CARGO_PKG_VERSION").into(),
             debug_assertions: cfg!(debug_assertions),
             native: cfg!(target_feature = "avx2"),
+            id: format!("{:016x}", digest.digest()),
         };
         Self {
             format: FORMAT,
             build,
+            other_builds: Vec::new(),
             machine: Machine::this(),
+            other_machines: Vec::new(),
+            grid: String::new(),
             experiment: String::new(),
-            grid,
-            key_files,
-            filters,
-            parameters,
-            skipped,
+            seed: None,
+            shard: None,
+            trials: None,
+            key_files: Vec::new(),
+            filters: Vec::new(),
+            parameters: Vec::new(),
+            skipped: Vec::new(),
+        }
+    }
+
+    pub fn builds(&self) -> impl Iterator<Item = &Build> {
+        [&self.build].into_iter().chain(&self.other_builds)
+    }
+
+    pub fn machines(&self) -> impl Iterator<Item = &Machine> {
+        [&self.machine].into_iter().chain(&self.other_machines)
+    }
+
+    /// Records that these builds measured some of the trials.
+    pub fn mix_with(&mut self, builds: impl IntoIterator<Item = Build>) {
+        for build in builds {
+            if !self.builds().contains(&build) {
+                self.other_builds.push(build);
+            }
+        }
+    }
+
+    /// The name of a key file that both runs have, with different keys in it.
+    pub fn changed_keys(&self, other: &Self) -> Option<&str> {
+        let pairs = self.key_files.iter().cartesian_product(&other.key_files);
+        let mut changed = pairs
+            .filter(|(a, b)| (&a.name, &a.column) == (&b.name, &b.column) && a.digest != b.digest);
+        changed.next().map(|(file, _)| file.name.as_str())
+    }
+
+    /// What this run's trials are of, if that keeps them from standing beside the other's, whatever the grid.
+    pub fn difference(&self, other: &Self) -> Option<String> {
+        match (self.changed_keys(other), self.seed) {
+            (Some(name), _) => Some(format!("other keys: the key file {name} has changed")),
+            (_, None) => Some("an earlier release".into()),
+            (_, Some(seed)) => (self.seed != other.seed).then(|| format!("another seed, {seed}")),
         }
     }
 

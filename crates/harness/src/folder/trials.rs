@@ -1,12 +1,14 @@
 //! `trials.csv`: one row per trial, with its parameters, the shape that resulted, and raw counts.
 
-use std::io::{self, Write};
+use std::collections::{BTreeSet, HashMap};
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 use std::sync::Arc;
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 use super::Swaps;
 use crate::failure::{Failure, Result};
@@ -75,27 +77,87 @@ impl Configuration {
         Measure::named(self.settings.word("measure")).unwrap_or(Measure::Accuracy)
     }
 
-    /// A short name that follows from the settings alone, and joins `swaps.csv` to `trials.csv`.
     pub fn id(&self) -> String {
-        format!("c{:016x}", xxh3_64(self.settings.to_string().as_bytes()))
+        id(&self.settings)
+    }
+
+    /// The inserts that a trial's histogram of swaps holds.
+    pub(super) fn recorded_inserts(&self, trial: &Counts) -> u64 {
+        let has_histogram =
+            matches!(self.measure(), Measure::Fill | Measure::Churn) && trial.swaps.is_some();
+        trial.offered.filter(|_| has_histogram).unwrap_or(0)
+            - trial.failures.filter(|_| has_histogram).unwrap_or(0)
+    }
+
+    /// Is its histogram the sum of exactly its trials'?
+    pub fn swaps_add_up(&self) -> bool {
+        let inserts = self.trials.iter().map(|(_, trial)| self.recorded_inserts(trial));
+        self.swaps.inserts() == inserts.fold(0, u64::saturating_add)
+    }
+
+    /// Adds the repeats of the same configuration that it lacks. Shards share some after their grid
+    /// has been widened; a histogram cannot be split, so it is then left out.
+    pub(super) fn absorb(&mut self, other: Self) {
+        let count = self.trials.len() + other.trials.len();
+        self.swaps.merge(&other.swaps);
+        self.trials.extend(other.trials);
+        self.trials.sort_by_key(|(repeat, _)| *repeat);
+        self.trials.dedup_by_key(|(repeat, _)| *repeat);
+        if self.trials.len() < count {
+            self.swaps = Swaps::default();
+        }
+    }
+
+    /// A digest of each trial's row.
+    pub fn fingerprints(&self) -> impl Iterator<Item = u64> {
+        let id = self.id();
+        self.trials.iter().map(move |trial| xxh3_64(format!("{id}{trial:?}").as_bytes()))
     }
 }
 
-pub(super) fn write(out: &mut dyn Write, configurations: &[Configuration]) -> io::Result<()> {
-    let mut csv = csv::WriterBuilder::new().has_headers(false).from_writer(out);
-    let Some(first) = configurations.first() else { return Ok(()) };
+/// A short name that follows from the settings alone, and joins `swaps.csv` to `trials.csv`.
+pub(super) fn id(settings: &Settings) -> String {
+    format!("c{:016x}", xxh3_64(settings.to_string().as_bytes()))
+}
+
+/// The names of the columns before `configuration`.
+pub struct Columns {
+    pub parameters: Arc<[String]>,
+    pub built: Arc<[String]>,
+}
+
+fn writer<W: Write>(out: W, buffer: usize) -> csv::Writer<W> {
+    csv::WriterBuilder::new().has_headers(false).buffer_capacity(buffer).from_writer(out)
+}
+
+fn cells([settings, built]: [&Settings; 2]) -> Vec<String> {
+    settings.cells().chain(built.cells()).chain([id(settings)]).collect()
+}
+
+/// One trial's line.
+pub(super) fn row(
+    configuration: [&Settings; 2],
+    repeat: u32,
+    counts: &Counts,
+) -> io::Result<Vec<u8>> {
+    let mut csv = writer(Vec::new(), 512);
+    csv.serialize((cells(configuration), repeat, counts))?;
+    csv.into_inner().map_err(csv::IntoInnerError::into_error)
+}
+
+pub(super) fn write(
+    out: &mut dyn Write,
+    columns: &Columns,
+    configurations: &[Configuration],
+) -> io::Result<()> {
+    let mut csv = writer(out, 1 << 16);
     let counts = serde_json::to_value(Counts::default())?;
     let counts =
         counts.as_object().into_iter().flat_map(|counts| counts.keys().map(String::as_str));
-    let named = first.settings.names().iter().chain(first.built.names()).map(String::as_str);
+    let named = columns.parameters.iter().chain(&*columns.built).map(String::as_str);
     csv.write_record(named.chain(["configuration", "repeat"]).chain(counts))?;
     for configuration in configurations {
-        let cells = configuration
-            .settings
-            .cells()
-            .chain(configuration.built.cells())
-            .chain([configuration.id()]);
-        let cells: Vec<_> = cells.collect();
+        let cells = cells([&configuration.settings, &configuration.built]);
         for (repeat, counts) in &configuration.trials {
             csv.serialize((&cells, repeat, counts))?;
         }
@@ -103,9 +165,28 @@ pub(super) fn write(out: &mut dyn Write, configurations: &[Configuration]) -> io
     csv.flush()
 }
 
-pub(super) fn read(path: &Path) -> Result<Vec<Configuration>> {
+/// The file up to the end of its last whole line. What follows was torn off by a kill or a full disk.
+pub(super) fn whole_lines(path: &Path) -> io::Result<impl Read + use<>> {
+    let mut file = File::open(path)?;
+    let (mut end, mut block) = (file.metadata()?.len(), Vec::new());
+    while end > 0 {
+        let start = file.seek(SeekFrom::Start(end.saturating_sub(4096)))?;
+        block.clear();
+        (&file).take(end - start).read_to_end(&mut block)?;
+        let line_end = block.iter().rposition(|&byte| byte == b'\n');
+        end = line_end.map_or(start, |at| start + at as u64 + 1);
+        if line_end.is_some() {
+            break;
+        }
+    }
+    file.rewind()?;
+    Ok(file.take(end))
+}
+
+/// The rows may be in any order.
+pub(super) fn read(path: &Path) -> Result<(Columns, Vec<Configuration>)> {
     let fault = |cause: &dyn std::fmt::Display| Failure::reading(path, cause);
-    let mut csv = csv::Reader::from_path(path).map_err(|error| fault(&error))?;
+    let mut csv = csv::Reader::from_reader(whole_lines(path).map_err(|error| fault(&error))?);
     let header = csv.headers().map_err(|error| fault(&error))?.clone();
     let position = |is_it: fn(&str) -> bool| header.iter().position(is_it);
     let layout =
@@ -117,49 +198,44 @@ pub(super) fn read(path: &Path) -> Result<Vec<Configuration>> {
                 && header.get(id + 1) == Some("repeat")
         })
         .ok_or_else(|| fault(&"line 1 is not the header that filterbench wrote"))?;
-    let names =
-        |from, to| header.iter().take(to).skip(from).map(String::from).collect::<Arc<[_]>>();
-    let (parameters, built) = (names(0, built_start), names(built_start, id));
-    let mut configurations: Vec<Configuration> = Vec::new();
-    let (mut row, mut previous) = (csv::StringRecord::new(), csv::StringRecord::new());
+    let names = |from, to| header.iter().take(to).skip(from).map(String::from).collect();
+    let columns = Columns { parameters: names(0, built_start), built: names(built_start, id) };
+    let (mut configurations, mut positions) = (Vec::<Configuration>::new(), HashMap::new());
+    let (mut row, mut key, mut words) = (csv::StringRecord::new(), Vec::new(), BTreeSet::new());
     while csv.read_record(&mut row).map_err(|error| fault(&error))? {
         let line = row.position().map_or(0, |position| position.line());
         let fault_here = |cause: &str| fault(&format!("line {line}: {cause}"));
         let counts: Counts = row.deserialize(Some(&header)).map_err(|error| fault(&error))?;
         let repeat = row[id + 1].parse().map_err(|_| fault_here("repeat is not a whole number"))?;
+        Measure::named(&row[1]).ok_or_else(|| fault_here("unknown measure"))?;
         if let Some(contradiction) = counts.contradiction() {
             return Err(fault_here(contradiction));
         }
-        if !row.iter().take(built_start).eq(previous.iter().take(built_start)) {
-            Measure::named(&row[1]).ok_or_else(|| fault_here("unknown measure"))?;
+        key.clear();
+        row.iter().take(built_start).for_each(|cell| key.extend(cell.bytes().chain([0xff])));
+        let position = *positions.entry(xxh3_128(&key)).or_insert_with(|| {
             configurations.push(Configuration {
-                settings: Settings::from_cells(parameters.clone(), row.iter()),
-                built: Settings::from_cells(built.clone(), row.iter().skip(built_start)),
-                trials: Vec::new(),
+                settings: Settings::from_cells(columns.parameters.clone(), row.iter(), &mut words),
+                built: Settings::from_cells(
+                    columns.built.clone(),
+                    row.iter().skip(built_start),
+                    &mut words,
+                ),
+                trials: Vec::with_capacity(1),
                 swaps: Swaps::default(),
             });
+            configurations.len() - 1
+        });
+        // Doubling would leave over a third of the largest allocations empty.
+        let trials = &mut configurations[position].trials;
+        if trials.len() == trials.capacity() {
+            trials.reserve_exact(1 + trials.len() / 4);
         }
-        configurations
-            .last_mut()
-            .expect("the first row starts a configuration")
-            .trials
-            .push((repeat, counts));
-        std::mem::swap(&mut row, &mut previous);
+        trials.push((repeat, counts));
     }
-    if configurations.is_empty() {
-        return Err(fault(&"it has no trials"));
-    }
-    // The rows may have been sorted in another order since they were written.
-    configurations.sort_by(|a, b| a.settings.cmp(&b.settings));
-    configurations.dedup_by(|later, earlier| {
-        let is_same = later.settings == earlier.settings;
-        if is_same {
-            earlier.trials.append(&mut later.trials);
-        }
-        is_same
-    });
+    configurations.sort_unstable_by(|a, b| a.settings.cmp(&b.settings));
     for configuration in &mut configurations {
-        configuration.trials.sort_by_key(|(repeat, _)| *repeat);
+        configuration.trials.sort_unstable_by_key(|(repeat, _)| *repeat);
         if let Some(((repeat, _), _)) =
             configuration.trials.iter().tuple_windows().find(|(a, b)| a.0 == b.0)
         {
@@ -169,5 +245,5 @@ pub(super) fn read(path: &Path) -> Result<Vec<Configuration>> {
             )));
         }
     }
-    Ok(configurations)
+    Ok((columns, configurations))
 }

@@ -11,12 +11,11 @@ pub use key_files::KeyFiles;
 pub use point::Point;
 use rayon::prelude::*;
 
-use crate::experiment::{Experiment, MAX_TRIALS, Span, Sweep};
+use crate::experiment::{Experiment, MAX_TRIALS, Sweep};
 use crate::failure::{Failure, Result};
 use crate::filters;
 use crate::keys::KeySource;
-use crate::machine::available_memory;
-use crate::parameter::{Measure, Parameter, Settings, Unit, Value, bytes};
+use crate::parameter::{Measure, Parameter, Settings, Unit, Value};
 use crate::registry::{Family, Refusal, Registry};
 
 pub struct Grid {
@@ -54,8 +53,7 @@ impl Grid {
         }
         let mut grid =
             Self { points: Vec::new(), skipped: BTreeMap::new(), key_files: key_files()? };
-        let memory = available_memory();
-        for (sweep, blocks) in experiment.sweeps.iter().zip(&blocks) {
+        for (number, (sweep, blocks)) in experiment.sweeps.iter().zip(&blocks).enumerate() {
             let (earlier, mut first_reason) = (grid.points.len(), None);
             for block in blocks {
                 let requests: Vec<_> = block.expand(&columns, &grid.key_files).collect();
@@ -63,10 +61,9 @@ impl Grid {
                     requests.into_par_iter().map(|(settings, keys)| block.point(settings, keys));
                 for point in points.collect::<Vec<_>>() {
                     match point {
-                        Ok(point) if point.memory_bytes() > memory => {
-                            return Err(too_large(experiment, sweep, &point, memory));
+                        Ok(point) => {
+                            grid.points.extend(Point { sweep: number, ..point }.with_insert_row())
                         }
-                        Ok(point) => grid.points.extend(point.with_insert_row()),
                         Err(reason)
                             if matches!(
                                 reason.downcast_ref(),
@@ -98,7 +95,7 @@ impl Grid {
                     .error(span, format!("no point of this sweep can exist; {reason}")));
             }
         }
-        grid.points.sort_by(|a, b| a.settings.cmp(&b.settings));
+        grid.points.sort_unstable_by(|a, b| a.settings.cmp(&b.settings));
         grid.points.dedup_by(|a, b| a.settings == b.settings);
         Ok(grid)
     }
@@ -108,26 +105,6 @@ impl Grid {
         let names = self.points.iter().flat_map(Point::built).map(|(name, _)| name).unique();
         names.sorted().map(|name| format!("built_{name}")).collect()
     }
-}
-
-fn too_large(experiment: &Experiment, sweep: &Sweep, point: &Point, memory: u64) -> Failure {
-    let place = |name: &str| -> Option<&Span> {
-        let (_, span) = sweep
-            .axis(name)?
-            .values
-            .iter()
-            .find(|(value, _)| Some(value) == point.settings.get(name))?;
-        Some(span)
-    };
-    let span = ["bits", "slots", "capacity", "bits_budget", "threads"]
-        .into_iter()
-        .find_map(place)
-        .unwrap_or(&sweep.span);
-    let (filter, keys) =
-        (point.settings.word("filter"), Unit::Count.exact(point.blueprint.capacity as f64));
-    let (needed, memory) = (bytes(point.memory_bytes()), bytes(memory));
-    (experiment.source.error(span, format!("{filter} for {keys} keys needs {needed} of memory, and {memory} is available")))
-        .help("rates and loads change little above 10M keys, so a smaller filter gives nearly the same answer")
 }
 
 /// The part of a sweep that has one filter and one measure: the product of some lists of values.

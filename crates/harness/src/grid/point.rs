@@ -3,16 +3,22 @@
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
+use crate::experiment::Experiment;
+use crate::failure::Failure;
 use crate::keys::KeySource;
-use crate::parameter::{Measure, Settings};
+use crate::parameter::{Measure, Settings, Unit, bytes};
 use crate::registry::{Api, Blueprint, Family, Refusal, Request};
 
 /// The false positives that the default number of probes aims for: a 5% interval over ten trials.
 const WANTED_HITS: f64 = 150.0;
 const MAX_DEFAULT_PROBES: f64 = 1e8;
+/// The bytes of a chunk of keys, with their numbers and answers.
+const KEYS_IN_HAND: u64 = 1 << 20;
 
 #[derive(Clone)]
 pub struct Point {
+    /// The position of the sweep that asks for it.
+    pub sweep: usize,
     pub settings: Settings,
     pub measure: Measure,
     pub blueprint: Arc<Blueprint>,
@@ -59,6 +65,7 @@ impl Point {
             (WANTED_HITS / rate).ceil().min(MAX_DEFAULT_PROBES)
         });
         Ok(Self {
+            sweep: 0,
             settings,
             measure,
             blueprint: Arc::new(blueprint),
@@ -110,7 +117,44 @@ impl Point {
         let members = if self.measure == Measure::Churn { 8 * self.offered } else { 0 };
         // Each thread of `speed` holds a round of keys.
         let rounds = (self.threads().get() as u64 - 1) * (48 << 20);
-        self.blueprint.memory_bytes + rejections + members + rounds
+        self.blueprint.memory_bytes + rejections + members + rounds + KEYS_IN_HAND
+    }
+
+    /// An error at the value that makes it too large, if it needs more than `memory`.
+    pub fn fits(
+        &self,
+        experiment: &Experiment,
+        memory: u64,
+        max_ram: Option<u64>,
+    ) -> Result<(), Failure> {
+        if self.memory_bytes() <= memory {
+            return Ok(());
+        }
+        let sweep = &experiment.sweeps[self.sweep];
+        let place = |name: &str| {
+            let mut values = sweep.axis(name)?.values.iter();
+            values.find(|(value, _)| Some(value) == self.settings.get(name)).map(|(_, span)| span)
+        };
+        let span =
+            ["bits", "slots", "capacity", "bits_budget", "threads"].into_iter().find_map(place);
+        let (filter, keys) =
+            (self.settings.word("filter"), Unit::Count.exact(self.blueprint.capacity as f64));
+        let limit = if max_ram == Some(memory) { "allowed by --max-ram" } else { "available" };
+        let message = format!(
+            "{filter} for {keys} keys needs {} of memory, and {} is {limit}",
+            bytes(self.memory_bytes()),
+            bytes(memory)
+        );
+        let failure = experiment.source.error(span.unwrap_or(&sweep.span), message);
+        Err(failure.help("rates and loads change little above 10M keys, so a smaller filter gives nearly the same answer"))
+    }
+
+    /// The shape that resulted, under a run's `built_*` columns.
+    pub fn built_under(&self, columns: &Arc<[String]>) -> Settings {
+        let mut shape = Settings::empty(columns.clone());
+        self.built()
+            .for_each(|(name, value)| shape.set(&format!("built_{name}"), Some(value.into())));
+        shape
     }
 
     /// The shape that resulted: a name and a value for each `built_*` column.

@@ -20,19 +20,35 @@ pub struct Job<'a> {
 
 impl<'a> Job<'a> {
     pub fn all(points: &'a [Point]) -> Vec<Self> {
-        let mut jobs = BTreeMap::<_, Self>::new();
+        let (mut jobs, mut sharing) = (Vec::<Self>::new(), BTreeMap::new());
         for (position, point) in points.iter().enumerate() {
             let shared: &[&str] = match point.measure {
                 Measure::Speed => point.lookups_only(),
                 Measure::Fill if point.blueprint.raises_max_swaps => &["max_swaps"],
                 _ => &[],
             };
-            let job = jobs.entry(point.settings.without(shared)).or_default();
+            let number = if shared.is_empty() {
+                jobs.len()
+            } else {
+                *sharing.entry(point.settings.without(shared)).or_insert(jobs.len())
+            };
+            if number == jobs.len() {
+                jobs.push(Self::default());
+            }
+            let job = &mut jobs[number];
             job.points.push(point);
             job.positions.push(position);
             job.cost = job.cost.max(cost(point) as u64);
         }
-        jobs.into_values().collect()
+        jobs
+    }
+
+    pub fn is_timed(&self) -> bool {
+        self.points[0].measure == Measure::Speed
+    }
+
+    pub fn memory_bytes(&self) -> u64 {
+        self.points.iter().map(|point| point.memory_bytes()).max().unwrap_or(0)
     }
 }
 

@@ -2,23 +2,22 @@
 
 mod churn;
 mod counted;
+mod forecast;
 mod jobs;
+mod queue;
 mod speed;
 mod trial;
-
-use std::collections::BTreeMap;
-use std::sync::Mutex;
+mod work;
 
 use indicatif::ProgressBar;
-use itertools::Itertools;
-use jobs::Job;
-use rayon::prelude::*;
+use queue::Queue;
 pub use trial::Trial;
+use work::Task;
+pub use work::Work;
 
 use crate::failure::{Failure, Result};
 use crate::folder::{Counts, Swaps};
 use crate::grid::Point;
-use crate::machine::available_memory;
 use crate::parameter::Measure;
 
 /// What one trial of one point found.
@@ -28,55 +27,51 @@ pub struct Outcome {
     pub swaps: Swaps,
 }
 
-/// All the trials of one point.
-#[derive(Default)]
-pub struct Measured {
-    /// By repeat.
-    pub trials: BTreeMap<u32, Counts>,
-    /// Summed over the repeats.
-    pub swaps: Swaps,
-}
-
 pub struct Schedule {
     pub seed: u64,
-    pub trials: u32,
     /// The most counted trials to run at once.
     pub jobs: usize,
+    /// The most bytes that they may hold together.
+    pub memory: u64,
 }
 
 impl Schedule {
-    /// Measures each point. `progress` advances by each trial's estimated time.
-    pub fn run(&self, points: &[Point], progress: &ProgressBar) -> Result<Vec<Measured>> {
-        let jobs = Job::all(points);
-        progress.set_length(jobs.iter().map(|job| job.cost * u64::from(self.trials)).sum());
-        let results = Mutex::new(points.iter().map(|_| Measured::default()).collect_vec());
-        let run = |(job, repeat): (&Job<'_>, u32)| {
-            let outcomes = self.run_job(&job.points, repeat)?;
-            let mut results = results.lock().expect("no trial panics while it holds the results");
-            for (&position, outcome) in job.positions.iter().zip(outcomes) {
-                results[position].trials.insert(repeat, outcome.counts);
-                results[position].swaps.merge(&outcome.swaps);
+    /// Calls `record` with the position of each trial's point, its repeat and its outcome, as it
+    /// ends. `progress` advances by each trial's estimated time.
+    pub fn run(
+        &self,
+        work: &Work<'_>,
+        progress: &ProgressBar,
+        record: impl Fn(usize, u32, Outcome) -> Result<()> + Sync,
+    ) -> Result<()> {
+        let microseconds = |task: Task| work.job(task).cost / 1000;
+        progress.set_length(
+            work.tasks().iter().map(|&task| microseconds(task)).fold(0, u64::saturating_add),
+        );
+        let run = |task: Task| {
+            let job = work.job(task);
+            for (&position, outcome) in
+                job.positions.iter().zip(self.run_job(&job.points, task.repeat)?)
+            {
+                if !work.is_done(position, task.repeat) {
+                    record(position, task.repeat, outcome)?;
+                }
             }
-            progress.inc(job.cost);
+            progress.inc(microseconds(task));
             Ok(())
         };
-        let (timed, counted): (Vec<_>, Vec<_>) =
-            jobs.iter().partition(|job| job.points[0].measure == Measure::Speed);
-        let largest = counted.iter().map(|job| job.points[0].memory_bytes()).max().unwrap_or(0);
-        let threads = self.jobs.min((available_memory() / largest.max(1)) as usize).max(1);
+        let (mut timed, counted): (Vec<_>, Vec<_>) =
+            work.tasks().iter().partition(|&&task| work.job(task).is_timed());
+        let queue = Queue::new(counted, self.memory, |task| work.job(task).memory_bytes());
         let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(threads)
+            .num_threads(self.jobs)
             .build()
             .map_err(Failure::at_run_time)?;
-        // Longest first, so that no thread is left alone with a long trial at the end.
-        let counted = counted.into_iter().sorted_by_key(|job| std::cmp::Reverse(job.cost));
-        pool.install(|| counted.cartesian_product(1..=self.trials).par_bridge().try_for_each(run))?;
+        pool.broadcast(|_| queue.work(run)).into_iter().collect::<Result<()>>()?;
         // Repeats interleave, so that a slow spell of the machine widens every interval a little
         // and biases no configuration.
-        (1..=self.trials)
-            .cartesian_product(timed)
-            .try_for_each(|(repeat, job)| run((job, repeat)))?;
-        Ok(results.into_inner().expect("no trial panicked"))
+        timed.sort_by_key(|task: &Task| task.repeat);
+        timed.into_iter().try_for_each(run)
     }
 
     /// One outcome for each point.

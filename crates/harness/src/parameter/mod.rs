@@ -110,7 +110,7 @@ impl Parameter {
                 number.fract() == 0.0 && number >= 0.0 && range.contains(&(number as u64))
             }
             (Domain::Numbers(bounds, _), Value::Number(number)) => bounds.contains(number),
-            (Domain::Words(words), Value::Word(word)) => words.contains(&&**word),
+            (Domain::Words(words), Value::Word(word)) => words.contains(&word.as_str()),
             (Domain::Text, _) => true,
             _ => false,
         }

@@ -1,6 +1,7 @@
 //! A parameter's value, and a row of them.
 
 use std::cmp::Ordering;
+use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
 
@@ -8,7 +9,8 @@ use std::sync::Arc;
 #[derive(Clone, Debug)]
 pub enum Value {
     Number(f64),
-    Word(Arc<str>),
+    /// Behind a thin pointer, a value takes 16 bytes in place of 24, and runs hold millions.
+    Word(Arc<String>),
 }
 
 impl Value {
@@ -42,7 +44,7 @@ impl Value {
                 (number as i64).into()
             }
             &Self::Number(number) => number.into(),
-            Self::Word(word) => (**word).into(),
+            Self::Word(word) => word.as_str().into(),
         }
     }
 
@@ -63,7 +65,7 @@ impl Value {
 
 impl From<&str> for Value {
     fn from(word: &str) -> Self {
-        Self::Word(word.into())
+        Self::Word(Arc::new(word.into()))
     }
 }
 
@@ -111,7 +113,7 @@ impl Eq for Value {}
 /// A value, or none, for each of a run's columns. Rows sort by their values from left to right.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Settings {
-    values: Vec<Option<Value>>,
+    values: Box<[Option<Value>]>,
     names: Names,
 }
 
@@ -141,13 +143,30 @@ impl Eq for Names {}
 
 impl Settings {
     pub fn empty(names: Arc<[String]>) -> Self {
-        Self { values: vec![None; names.len()], names: Names(names) }
+        Self { values: vec![None; names.len()].into(), names: Names(names) }
     }
 
-    pub fn from_cells<'a>(names: Arc<[String]>, cells: impl Iterator<Item = &'a str>) -> Self {
+    /// `words` holds the words of earlier rows, which this one then shares.
+    pub fn from_cells<'a>(
+        names: Arc<[String]>,
+        cells: impl Iterator<Item = &'a str>,
+        words: &mut BTreeSet<Value>,
+    ) -> Self {
+        let shared = |cell| match Value::from_cell(cell)? {
+            word @ Value::Word(_) => {
+                words.get(&word).cloned().or_else(|| words.insert(word.clone()).then_some(word))
+            }
+            number => Some(number),
+        };
+        Self { values: cells.take(names.len()).map(shared).collect(), names: Names(names) }
+    }
+
+    /// The same values under other columns.
+    #[must_use]
+    pub fn under(&self, names: &Arc<[String]>) -> Self {
         Self {
-            values: cells.take(names.len()).map(Value::from_cell).collect(),
-            names: Names(names),
+            values: names.iter().map(|name| self.get(name).cloned()).collect(),
+            names: Names(names.clone()),
         }
     }
 

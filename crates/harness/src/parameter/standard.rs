@@ -48,8 +48,8 @@ pub const DEFAULT_CAPACITY: u64 = 1_000_000;
 pub const DEFAULT_FP_TARGET: f64 = 0.01;
 
 /// The parameters that say how a filter is measured, and leave the filter and its keys the same.
-pub const OF_THE_MEASURE: [&str; 6] =
-    ["measure", "probes", "api", "hit_ratio", "threads", "turnover"];
+pub const OF_THE_MEASURE: [&str; 7] =
+    ["measure", "probes", "api", "hit_ratio", "threads", "turnover", "machine"];
 
 /// Is it a parameter that every filter has, and not one of a filter's own?
 pub fn is_standard(name: &str) -> bool {
@@ -58,7 +58,7 @@ pub fn is_standard(name: &str) -> bool {
             .iter()
             .chain(&workload())
             .map(|each| each.name)
-            .chain(["filter", "measure"])
+            .chain(["filter", "measure", "machine"])
             .collect()
     });
     NAMES.contains(&name)

@@ -5,7 +5,6 @@ mod page;
 mod records;
 mod table;
 
-use std::fs;
 use std::io::{self, Write};
 
 pub use records::{Record, print_records};
@@ -34,16 +33,9 @@ pub fn write_files(folder: &Folder, summary: &Summary<'_>) -> Result<Vec<String>
         folder
             .write(&format!("{CHARTS}/{name}.svg"), |out| out.write_all(picture.svg.as_bytes()))?;
     }
-    // A chart that the experiment no longer asks for would show old data. Users' own files stay.
-    for entry in fs::read_dir(folder.path().join(CHARTS)).into_iter().flatten().flatten() {
-        let file = entry.file_name().to_string_lossy().into_owned();
-        let is_old = file
-            .strip_suffix(".svg")
-            .is_some_and(|name| drawings.iter().all(|drawing| drawing.name != name));
-        if is_old && fs::read_to_string(entry.path()).is_ok_and(|svg| chart::is_ours(&file, &svg)) {
-            folder.remove(&format!("{CHARTS}/{file}"))?;
-        }
-    }
+    // A chart that the experiment no longer asks for would show old data.
+    folder
+        .remove_charts_but(&Vec::from_iter(drawings.iter().map(|drawing| drawing.name.as_str())))?;
     folder.write(REPORT, |out| page::write(summary, &drawings, out))?;
     Ok(warnings)
 }

@@ -3,13 +3,11 @@
 use std::io::{self, Write};
 
 use askama::Template;
-use itertools::Itertools;
 
 use super::comparison::comparisons;
 use super::table::{Table, tables};
 use crate::chart::{Drawing, Picture, Spot};
 use crate::folder::Manifest;
-use crate::parameter::bytes;
 use crate::summary::{Finding, Summary, answers, findings};
 
 #[derive(Template)]
@@ -24,7 +22,6 @@ struct Page<'a> {
     drawings: &'a [Drawing],
     tables: Vec<Table>,
     manifest: &'a Manifest,
-    caches: String,
     experiment: &'a str,
 }
 
@@ -53,13 +50,6 @@ pub fn write(summary: &Summary<'_>, drawings: &[Drawing], out: &mut dyn Write) -
         drawings,
         tables: tables(summary),
         manifest: &run.manifest,
-        caches: run
-            .manifest
-            .machine
-            .caches
-            .iter()
-            .map(|cache| format!("L{} {}", cache.level, bytes(cache.bytes)))
-            .join(", "),
         experiment: run.source.text(),
     };
     page.write_into(out)

@@ -139,7 +139,8 @@ fn table(summary: &Summary<'_>, measure: Measure) -> Option<Table> {
     } else {
         header.push("verdict".into());
     }
-    fixed.push(format!("trials {}", all[0].trials));
+    let trials = all.iter().map(|row| row.trials).minmax().into_option()?;
+    fixed.push(format!("trials {}", [trials.0, trials.1].iter().dedup().join(" to ")));
     Some(Table {
         heading: format!("{}: {}", measure.name(), fixed.join(", ")),
         header,

@@ -59,10 +59,7 @@ pub fn contests(rows: &[Row<'_>]) -> Vec<Contest> {
     }
     let contest = |((_, occasion), mut ranking): ((usize, Settings), Vec<usize>)| {
         let metric = rows[ranking[0]].metric;
-        let badness = |&row: &usize| {
-            rows[row].estimate.value * if metric.higher_is_better() { -1.0 } else { 1.0 }
-        };
-        ranking.sort_by(|a, b| badness(a).total_cmp(&badness(b)));
+        ranking.sort_by(|&a, &b| rows[a].badness().total_cmp(&rows[b].badness()));
         Contest { metric, occasion, ranking }
     };
     contests.into_iter().filter(|(_, rows)| rows.len() > 1).map(contest).collect()

@@ -70,13 +70,12 @@ impl Row<'_> {
 
 impl Summary<'_> {
     fn columns(&self) -> impl Iterator<Item = &str> {
-        let first = &self.run.configurations[0];
+        let columns = &self.run.columns;
         let versus = VERSUS.into_iter().filter(|_| self.run.presentation.baseline.is_some());
-        first
-            .settings
-            .names()
+        columns
+            .parameters
             .iter()
-            .chain(first.built.names())
+            .chain(&*columns.built)
             .map(String::as_str)
             .chain(COLUMNS)
             .chain(versus)
@@ -101,7 +100,7 @@ impl Summary<'_> {
         let json = |name: &str, value: Option<Value>| match value {
             None => serde_json::Value::Null,
             Some(Value::Word(word)) if name.starts_with("agrees_") || name == "meets_target" => {
-                (&*word == "true").into()
+                (*word == "true").into()
             }
             Some(value) => value.to_json(),
         };

@@ -70,6 +70,20 @@ pub struct Finding {
 pub fn findings(summary: &Summary<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();
     let mut add = |is_warning, text| findings.push(Finding { is_warning, text });
+    let manifest = &summary.run.manifest;
+    summary.run.partiality().into_iter().for_each(|text| add(true, text));
+    if !manifest.other_builds.is_empty() {
+        add(true, format!("The trials come from {} different builds.", manifest.builds().count()));
+    }
+    if !manifest.other_machines.is_empty() {
+        let count = manifest.machines().count();
+        add(
+            true,
+            format!(
+                "The timings come from {count} different machines, which the column `machine` keeps apart."
+            ),
+        );
+    }
     let mut verdicts = |read: fn(&Row<'_>) -> Option<bool>, good: &str, bad: &str| {
         let tested = summary.rows.iter().filter_map(read).count();
         match summary.rows.iter().filter(|row| read(row) == Some(false)).count() {
@@ -136,7 +150,7 @@ pub fn findings(summary: &Summary<'_>) -> Vec<Finding> {
             add(is_warning, format!("{what}: {count}. {advice}"));
         }
     }
-    if summary.run.manifest.build.debug_assertions
+    if manifest.builds().any(|build| build.debug_assertions)
         && summary.rows.iter().any(|row| row.metric.is_throughput())
     {
         add(true, "The timings come from a debug build. Build with --release.".into());

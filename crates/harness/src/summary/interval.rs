@@ -3,6 +3,8 @@
 use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 use statrs::function::beta::beta_reg;
 
+use super::Ratio;
+
 /// What the trials of one configuration found for one metric. It is never empty.
 pub enum Sample {
     /// Successes and tries, by trial.
@@ -27,9 +29,25 @@ impl Sample {
         }
     }
 
+    /// Its value over another's. Timings get Welch's interval, on their logarithms.
+    pub fn over(&self, other: &Self, significance: f64) -> Ratio {
+        let welch = || {
+            let (Self::Ratios(ours), Self::Ratios(theirs)) = (self, other) else { return None };
+            // The variance of each mean, and its degrees of freedom.
+            let [(a, a_freedom), (b, b_freedom)] = [ours, theirs]
+                .map(|values| (variance_of_mean(&logarithms(values)), values.len() as f64 - 1.0));
+            let freedom = (a + b).powi(2) / (a * a / a_freedom + b * b / b_freedom);
+            let factor = (student_quantile(freedom, significance)? * (a + b).sqrt()).exp();
+            let value = self.value() / other.value();
+            Some(Ratio { value, low: value / factor, high: value * factor })
+        };
+        welch()
+            .unwrap_or_else(|| Ratio::of(self.bounded(significance), other.bounded(significance)))
+    }
+
     /// The value between the ends of its interval. One timing says nothing of how the next would
     /// differ; any other value that has no interval is taken as it is.
-    pub fn bounded(&self, significance: f64) -> (f64, f64, f64) {
+    fn bounded(&self, significance: f64) -> (f64, f64, f64) {
         let value = self.value();
         let unknown =
             if matches!(self, Self::Ratios(_)) { (0.0, f64::INFINITY) } else { (value, value) };
@@ -65,18 +83,21 @@ fn normal_quantile(significance: f64) -> f64 {
     -Normal::standard().inverse_cdf(significance / 2.0)
 }
 
-fn student_quantile(trials: usize, significance: f64) -> Option<f64> {
-    let student = StudentsT::new(0.0, 1.0, trials as f64 - 1.0).ok()?;
+fn student_quantile(freedom: f64, significance: f64) -> Option<f64> {
+    let student = StudentsT::new(0.0, 1.0, freedom).ok()?;
     Some(-student.inverse_cdf(significance / 2.0))
+}
+
+fn variance_of_mean(values: &[f64]) -> f64 {
+    let (centre, count) = (mean(values), values.len() as f64);
+    values.iter().map(|value| (value - centre).powi(2)).sum::<f64>() / (count - 1.0) / count
 }
 
 /// Student's interval, which takes two trials.
 fn mean_interval(values: &[f64], significance: f64) -> Option<(f64, f64)> {
-    let (centre, count) = (mean(values), values.len() as f64);
-    let squares: f64 = values.iter().map(|value| (value - centre).powi(2)).sum();
-    let margin =
-        student_quantile(values.len(), significance)? * (squares / (count - 1.0) / count).sqrt();
-    Some((centre - margin, centre + margin))
+    let margin = student_quantile(values.len() as f64 - 1.0, significance)?
+        * variance_of_mean(values).sqrt();
+    Some((mean(values) - margin, mean(values) + margin))
 }
 
 /// The share of successes over all trials, and the tries.
@@ -94,7 +115,7 @@ fn share_interval(trials: &[(u64, u64)], significance: f64) -> (f64, f64) {
         .iter()
         .map(|&(successes, tries)| (successes as f64 - share * tries as f64).powi(2))
         .sum();
-    let effective = student_quantile(trials.len(), significance).filter(|_| squares > 0.0).map_or(
+    let effective = student_quantile(count - 1.0, significance).filter(|_| squares > 0.0).map_or(
         tries,
         |student| {
             let variance = squares * count / (count - 1.0) / (tries * tries);

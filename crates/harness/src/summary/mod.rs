@@ -1,6 +1,7 @@
 //! Turns a run's trials into one row per configuration and metric, with an interval and verdicts.
 
 mod answers;
+mod change;
 mod contest;
 mod cost;
 mod csv;
@@ -12,6 +13,7 @@ mod siblings;
 pub mod swap_tail;
 
 pub use answers::{answers, varying};
+pub use change::{Change, Verdict, changes};
 use contest::Versus;
 pub use contest::{Contest, contests};
 pub use cost::Lookups;
@@ -148,9 +150,14 @@ impl<'a> Row<'a> {
         }
     }
 
+    /// Its value, with the sign that makes lower better.
+    pub fn badness(&self) -> f64 {
+        if self.metric.higher_is_better() { -self.estimate.value } else { self.estimate.value }
+    }
+
     /// Its value over another's.
     pub fn over(&self, other: &Row<'_>, significance: f64) -> Ratio {
-        Ratio::of(self.sample.bounded(significance), other.sample.bounded(significance))
+        self.sample.over(&other.sample, significance)
     }
 
     /// A target holds at the capacity, which `fill` goes past.

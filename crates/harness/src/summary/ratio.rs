@@ -42,11 +42,11 @@ impl Ratio {
     }
 }
 
-/// A factor of about 1 or more, with the digits that tell it from 1.
+/// A factor, with the digits that tell it from 1.
 pub fn factor(value: f64) -> String {
     match value {
-        _ if (value - 1.0).abs() < 0.005 => format!("{value:.3}"),
-        ..9.995 => format!("{value:.2}"),
+        _ if (value - 1.0).abs() < 0.005 && value != 1.0 => format!("{value:.3}"),
+        ..9.995 | f64::INFINITY => format!("{value:.2}"),
         _ => crate::parameter::Unit::Plain.approximate(value, 3),
     }
 }
@@ -75,11 +75,10 @@ mod tests {
     }
 
     #[test]
-    fn equal_throughputs_rarely_differ_clearly() {
+    fn equal_throughputs_differ_clearly_once_in_twenty() {
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
-        let mut noisy =
-            || Sample::Ratios((0..5).map(|_| rng.random_range(0.9..1.1)).collect()).bounded(0.05);
-        let clear = (0..2000).filter(|_| Ratio::of(noisy(), noisy()).is_clear()).count();
-        assert!((20..=100).contains(&clear), "{clear}");
+        let mut noisy = || Sample::Ratios((0..5).map(|_| rng.random_range(0.9..1.1)).collect());
+        let clear = (0..2000).filter(|_| noisy().over(&noisy(), 0.05).is_clear()).count();
+        assert!((70..=130).contains(&clear), "{clear}");
     }
 }

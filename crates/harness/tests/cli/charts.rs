@@ -229,10 +229,8 @@ fn caches_are_marked_where_the_tables_outgrow_them() {
     desk.sweep(
         "--filter split-block --measure speed --capacity 1k,100k --bits-budget 16 --trials 1",
     );
-    let mut manifest: serde_json::Value = serde_json::from_str(&desk.read("out/run.json")).unwrap();
-    manifest["machine"]["caches"] =
-        serde_json::json!([{"level": 1, "bytes": 20_000}, {"level": 2, "bytes": 1 << 30}]);
-    desk.write("out/run.json", manifest.to_string());
+    let caches = serde_json::json!([{"level": 1, "bytes": 20_000}, {"level": 2, "bytes": 1 << 30}]);
+    desk.edit_manifest("out", "/machine/caches", caches);
     desk.run("report out");
     let svg = desk.read("out/charts/lookup_throughput-by-capacity.svg");
     let document = roxmltree::Document::parse(&svg).unwrap();

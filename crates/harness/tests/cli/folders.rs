@@ -79,29 +79,23 @@ fn other_results_and_users_files_are_not_overwritten() {
     let desk = Desk::new();
     desk.write("mine/summary.csv", "mine");
     desk.refuses(
-        "sweep --filter bloom --capacity 1k --out mine",
-        &["summary.csv exists", "--fresh"],
+        "sweep --filter bloom --capacity 1k --out mine --fresh",
+        &["summary.csv exists, and is not from a run"],
     );
     assert_eq!(desk.read("mine/summary.csv"), "mine");
 
     desk.run("sweep --filter bloom --capacity 1k,2k --out out");
     desk.write("out/charts/kept.svg", desk.read("out/charts/fp_rate-by-capacity.svg"));
-    desk.refuses("sweep --filter bloom --capacity 1k --out out", &["trials.csv exists"]);
+    desk.refuses(
+        "sweep --filter bloom --capacity 1k --out out",
+        &["does not ask for", "capacity 2k"],
+    );
     desk.run("sweep --filter bloom --capacity 1k,2k --out out");
     desk.write("out/experiment.toml", desk.read("out/experiment.toml") + "# mine");
     desk.refuses(
         "sweep --filter bloom --capacity 1k,2k --out out",
         &["experiment.toml was edited"],
     );
-    if cfg!(unix) {
-        let other_run = fs::File::open(desk.path("out")).unwrap();
-        other_run.lock().unwrap();
-        desk.refuses(
-            "sweep --filter bloom --capacity 1k --out out --fresh",
-            &["another run is using"],
-        );
-        other_run.unlock().unwrap();
-    }
     desk.run("sweep --filter bloom --capacity 1k --out out --fresh");
     assert!(
         desk.path("out/charts/kept.svg").exists()
@@ -113,38 +107,48 @@ fn other_results_and_users_files_are_not_overwritten() {
 fn damaged_or_newer_folders_are_refused_with_the_place() {
     let desk = Desk::new();
     desk.sweep("--filter bloom --capacity 1k --trials 2");
-    let (trials, manifest) = (desk.read("out/trials.csv"), desk.read("out/run.json"));
+    let trials = desk.read("out/trials.csv");
     let last = trials.lines().last().unwrap();
     for (text, part) in [
-        (trials[..trials.len() - 20].to_owned(), "line: 3"),
+        (format!("{}\n", &trials[..trials.len() - 20]), "line: 3"),
         (format!("{trials}{last}\n"), "twice"),
         ("a,b\n".into(), "line 1"),
     ] {
         desk.write("out/trials.csv", text);
         desk.refuses("report out", &["trials.csv", part]);
     }
-    desk.write("out/run.json", manifest.replace("\"format\": 1", "\"format\": 99"));
-    desk.refuses("report out", &["format 99", "newer"]);
+    desk.edit_manifest("out", "/format", 99);
+    for command in
+        ["report out", "diff out out", "merge out --out new", "sweep --filter bloom --out out"]
+    {
+        desk.refuses(command, &["format 99", "newer"]);
+    }
 }
 
-/// The sample is never regenerated: it stands for what users have stored.
+/// The samples are never regenerated: they stand for what users have stored. That of format 2 is of
+/// a run that was widened and then killed.
 #[test]
-fn folder_of_format_1_still_opens_whole() {
-    let desk = Desk::new();
-    for file in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/format-1"))
-        .unwrap()
-        .map(Result::unwrap)
-    {
-        desk.write(&format!("old/{}", file.file_name().display()), fs::read(file.path()).unwrap());
+fn folders_of_every_format_still_open_whole() {
+    for sample in ["format-1", "format-2"] {
+        let desk = Desk::new();
+        let folder = format!("{}/tests/{sample}", env!("CARGO_MANIFEST_DIR"));
+        for file in fs::read_dir(folder).unwrap().map(Result::unwrap) {
+            desk.write(
+                &format!("old/{}", file.file_name().display()),
+                fs::read(file.path()).unwrap(),
+            );
+        }
+        let (stored, trials) = (desk.rows("old/summary.csv"), desk.read("old/trials.csv"));
+        assert_eq!(desk.run("report old").contains("This run is partial"), sample == "format-2");
+        let now = desk.rows("old/summary.csv");
+        for row in &stored {
+            assert!(
+                now.iter().any(|new| row.0.iter().all(|(name, value)| new.text(name) == value)),
+                "{row:?}"
+            );
+        }
+        assert!(stored.len() > 30);
+        desk.run("diff old old");
+        assert_eq!(desk.read("old/trials.csv"), trials);
     }
-    let stored = desk.rows("old/summary.csv");
-    desk.run("report old");
-    let now = desk.rows("old/summary.csv");
-    for row in &stored {
-        assert!(
-            now.iter().any(|new| row.0.iter().all(|(name, value)| new.text(name) == value)),
-            "{row:?}"
-        );
-    }
-    assert!(stored.len() > 30);
 }

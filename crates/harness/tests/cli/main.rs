@@ -4,10 +4,13 @@ mod bad_input;
 mod browser;
 mod charts;
 mod compare;
+mod diff;
 mod folders;
 mod key_files;
 mod measures;
 mod plan;
+mod resume;
+mod shards;
 mod statistics;
 
 use std::collections::HashMap;
@@ -89,6 +92,27 @@ impl Desk {
             header.split(',').map(|column| row.text(column)).collect::<Vec<_>>().join(",") + "\n"
         });
         self.write(&name, format!("{header}\n{}", String::from_iter(lines)));
+    }
+
+    /// Sets a value in a run's `run.json`, and returns the file as it was.
+    fn edit_manifest(
+        &self,
+        folder: &str,
+        pointer: &str,
+        value: impl Into<serde_json::Value>,
+    ) -> String {
+        let text = self.read(&format!("{folder}/run.json"));
+        let mut manifest: serde_json::Value = serde_json::from_str(&text).unwrap();
+        *manifest.pointer_mut(pointer).unwrap() = value.into();
+        self.write(&format!("{folder}/run.json"), manifest.to_string());
+        text
+    }
+
+    /// Runs a shell script, in which `$0` is the program.
+    #[cfg(unix)]
+    fn shell(&self, script: &str) -> Output {
+        let arguments = ["-c", script, env!("CARGO_BIN_EXE_filterbench")];
+        Command::new("sh").current_dir(self.0.path()).args(arguments).output().unwrap()
     }
 
     fn command(&self, line: &str) -> Command {

@@ -118,19 +118,28 @@ fn advice(needs: &Needs, entries: &[Entry<'_>]) -> String {
         let (number, entry, _) = costs.min_by(|a, b| a.2.total_cmp(&b.2))?;
         Some(format!("{what}: {number} ({}).", entry.candidate.family.name))
     };
-    let measured =
-        |entry: &Entry<'_>, metric| Some(entry.measured.as_ref()?.row(metric)?.estimate.value);
-    let fastest = best("Fastest lookups", &|entry| Some(-measured(entry, "lookup_throughput")?));
+    let leaders = |what: &str, metric: &str| {
+        let rows = (1..).zip(entries).filter_map(|(number, entry)| {
+            Some((number, entry, entry.measured.as_ref()?.row(metric)?))
+        });
+        let rows = rows.sorted_by(|a, b| a.2.badness().total_cmp(&b.2.badness())).collect_vec();
+        let (&(number, entry, best), others) = rows.split_first()?;
+        let level = others
+            .iter()
+            .filter(|(.., row)| !row.over(best, 0.05).is_clear())
+            .map(|(number, ..)| number)
+            .join(", ");
+        let level = if level.is_empty() {
+            level
+        } else {
+            format!(", with no clear difference from {level}")
+        };
+        Some(format!("{what}: {number} ({}){level}.", entry.candidate.family.name))
+    };
+    let fastest = leaders("Fastest lookups", "lookup_throughput");
     let is_measured = fastest.is_some();
-    let costs = (1..)
-        .zip(entries)
-        .filter_map(|(number, entry)| Some((number, entry.measured.as_ref()?.row("lookup_cost")?)))
-        .collect_vec();
-    let level = costs.iter().skip(1).filter(|(_, row)| !row.over(costs[0].1, 0.05).is_clear());
-    let level = Some(level.map(|(number, _)| number).join(", ")).filter(|level| !level.is_empty());
     let parts = [
-        best("Least lookup time + rate x cost", &|entry| measured(entry, "lookup_cost")),
-        level.map(|level| format!("No clear difference from it: {level}.")),
+        leaders("Least lookup time + rate x cost", "lookup_cost"),
         match needs.fp_target {
             Some(_) => best("Least memory", &|entry| Some(entry.candidate.blueprint.memory_bytes as f64)),
             None => best("Lowest rate", &|entry| Some(entry.candidate.fp_rate)),

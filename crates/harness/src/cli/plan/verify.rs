@@ -6,9 +6,10 @@ use itertools::Itertools;
 
 use super::listing::{self, Entry};
 use crate::cli::flags::Given;
-use crate::cli::{print, run};
+use crate::cli::{print, run, say};
 use crate::experiment::{Draft, Experiment};
 use crate::failure::{Failure, Result};
+use crate::folder::{Folder, REPORT};
 use crate::grid::Grid;
 use crate::parameter::{Measure, Unit, bytes, standard};
 use crate::plan::{Candidate, Needs};
@@ -77,33 +78,40 @@ pub fn verify(
     let experiment =
         Experiment::parse(draft(needs, &shortlist, given).finish(), Path::new(""), registry)?;
     let grid = Grid::expand(&experiment, registry)?;
-    let folder = run::measure(
-        &experiment,
-        &grid,
-        |digest| format!("plan-{}", &digest[..8]),
-        options,
-        registry,
-    )?;
-    crate::cli::with_summary(&folder, |summary| {
-        let entries = shortlist
-            .iter()
-            .map(|candidate| Entry { candidate, measured: Measured::of(candidate, summary) });
-        let cost =
-            |entry: &Entry<'_>| Some(entry.measured.as_ref()?.row("lookup_cost")?.estimate.value);
-        let entries = entries
-            .sorted_by(|a, b| cost(a).unwrap_or(f64::MAX).total_cmp(&cost(b).unwrap_or(f64::MAX)))
-            .collect_vec();
-        print(|out| listing::write(needs, &entries, options.format, out))?;
-        let verdicts = entries.iter().filter_map(|entry| Some(entry.measured.as_ref()?.verdict()));
-        match verdicts.filter(|verdict| ![CONFIRMED, UNTESTED].contains(verdict)).count() {
-            0 => Ok(()),
-            failed => Err(Failure::at_run_time(format!(
-                "{failed} of {} configurations did not do as planned; see {}",
-                entries.len(),
-                folder.path().join(crate::folder::REPORT).display()
-            ))),
-        }
+    let name = |digest: &str| format!("plan-{}", &digest[..8]);
+    run::measure(&experiment, grid, name, options, registry, |folder, run| {
+        crate::cli::with_summary(folder, run, |summary| {
+            show(needs, &shortlist, summary, options, folder)
+        })
     })
+}
+
+fn show(
+    needs: &Needs,
+    shortlist: &[&Candidate<'_>],
+    summary: &Summary<'_>,
+    options: &run::Options,
+    folder: &Folder,
+) -> Result<()> {
+    summary.run.partiality().into_iter().for_each(|text| say(format!("warning: {text}")));
+    let entries = shortlist
+        .iter()
+        .map(|candidate| Entry { candidate, measured: Measured::of(candidate, summary) });
+    let cost =
+        |entry: &Entry<'_>| Some(entry.measured.as_ref()?.row("lookup_cost")?.estimate.value);
+    let entries = entries
+        .sorted_by(|a, b| cost(a).unwrap_or(f64::MAX).total_cmp(&cost(b).unwrap_or(f64::MAX)))
+        .collect_vec();
+    print(|out| listing::write(needs, &entries, options.format, out))?;
+    let verdicts = entries.iter().filter_map(|entry| Some(entry.measured.as_ref()?.verdict()));
+    match verdicts.filter(|verdict| ![CONFIRMED, UNTESTED].contains(verdict)).count() {
+        0 => Ok(()),
+        failed => Err(Failure::at_run_time(format!(
+            "{failed} of {} configurations did not do as planned; see {}",
+            entries.len(),
+            folder.path().join(REPORT).display()
+        ))),
+    }
 }
 
 fn draft(needs: &Needs, shortlist: &[&Candidate<'_>], given: &Given) -> Draft {

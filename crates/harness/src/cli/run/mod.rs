@@ -1,0 +1,293 @@
+//! `filterbench run`: takes an experiment through every stage. The commands that write their own
+//! experiment come here too.
+
+mod dry_run;
+mod resume;
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use itertools::Itertools;
+use xxhash_rust::xxh3::Xxh3;
+
+use super::{interrupt, say};
+use crate::experiment::{Experiment, Source, presets};
+use crate::failure::{Failure, Result};
+use crate::folder::{
+    Column, Columns, Folder, Journal, KeyFileRecord, Leave, Manifest, Run, Shard, Size,
+};
+use crate::grid::Grid;
+use crate::measure::{Schedule, Work};
+use crate::parameter::parse_bytes;
+use crate::registry::Registry;
+use crate::report::Format;
+use crate::{chart, machine};
+
+const GO_ON: &str = "run the same command again, without --fresh, to go on";
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// The folder for the results. Trials that are there already are kept [default: runs/NAME]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// How many counted trials to run at once [default: one for each core]
+    #[arg(long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// The most memory for the trials that run at once, such as 8GiB [default: 90% of what is free]
+    #[arg(long, value_name = "SIZE", value_parser = parse_bytes)]
+    max_ram: Option<u64>,
+    /// Run the Ith of N parts of equal cost, counted from 1. `filterbench merge` joins them
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// Only say how many trials there are, and about how much memory and time they take
+    #[arg(long)]
+    dry_run: bool,
+    /// Replace the run that is in the folder
+    #[arg(long)]
+    fresh: bool,
+    /// Add to the trials in the folder although another build measured them
+    #[arg(long, conflicts_with = "fresh")]
+    mix_builds: bool,
+    /// How to print the results
+    #[arg(long, default_value = "table")]
+    pub format: Format,
+}
+
+impl Options {
+    /// The name of an option that was given, and that matters only if something is measured.
+    pub fn first_given(&self) -> Option<&'static str> {
+        let options = [
+            ("out", self.out.is_some()),
+            ("jobs", self.jobs.is_some()),
+            ("max_ram", self.max_ram.is_some()),
+            ("shard", self.shard.is_some()),
+            ("dry_run", self.dry_run),
+            ("fresh", self.fresh),
+            ("mix_builds", self.mix_builds),
+        ];
+        options.into_iter().find_map(|(name, is_given)| is_given.then_some(name))
+    }
+
+    fn schedule(&self, seed: u64) -> Schedule {
+        let (cores, free) = (machine::cores(), machine::available_memory());
+        Schedule {
+            seed,
+            // More threads than this only take turns.
+            jobs: self.jobs.map_or(cores, usize::from).min(8 * cores),
+            // A dry run may be asking about another machine.
+            memory: self
+                .max_ram
+                .map_or(free / 10 * 9, |most| if self.dry_run { most } else { most.min(free) }),
+        }
+    }
+}
+
+pub fn file_or_preset(path: &Path, options: &Options, registry: &Registry) -> Result<()> {
+    let (given, stem) =
+        (path.to_string_lossy(), path.file_stem().unwrap_or_default().to_string_lossy());
+    let source = match presets::find(&given).filter(|_| !path.is_file()) {
+        Some(preset) => preset,
+        None if path.exists() => Source::read(path)?,
+        None => {
+            let failure = Failure::input(format!("there is no file or preset `{given}`"));
+            return Err(failure.suggest(&stem, presets::names()));
+        }
+    };
+    let experiment = Experiment::parse(source, path.parent().unwrap_or(Path::new("")), registry)?;
+    run(&experiment, Grid::expand(&experiment, registry)?, |_| stem.to_string(), options, registry)
+}
+
+/// Measures the grid, and prints and draws the results.
+pub fn run(
+    experiment: &Experiment,
+    grid: Grid,
+    name: impl Fn(&str) -> String,
+    options: &Options,
+    registry: &Registry,
+) -> Result<()> {
+    measure(experiment, grid, name, options, registry, |folder, run| {
+        super::report(folder, run, options.format)
+    })
+}
+
+/// Runs the trials that the folder lacks, and calls `then` with the whole run, unless this is a dry
+/// run. `name` gives the default folder's name, from the digest of the grid.
+pub fn measure(
+    experiment: &Experiment,
+    grid: Grid,
+    name: impl Fn(&str) -> String,
+    options: &Options,
+    registry: &Registry,
+    then: impl FnOnce(&Folder, &Run) -> Result<()>,
+) -> Result<()> {
+    let columns = Columns { parameters: registry.columns(), built: grid.built_columns() };
+    let settings = grid.points.iter().map(|point| &point.settings).collect_vec();
+    chart::check_names(&experiment.presentation, &experiment.source, &settings, &columns.built)?;
+    let mut manifest = manifest(experiment, &grid, options.shard, registry);
+    let suffix = options.shard.map(|shard| format!("-{}of{}", shard.index, shard.count));
+    let default = || Path::new("runs").join(name(&manifest.grid) + &suffix.unwrap_or_default());
+    let folder = Folder::at(options.out.clone().unwrap_or_else(default));
+    let (schedule, mut work) = (
+        options.schedule(experiment.seed),
+        Work::new(&grid.points, experiment.trials, options.shard),
+    );
+    let check_memory = |work: &Work<'_>| {
+        work.jobs()
+            .flat_map(|(job, _)| &job.points)
+            .try_for_each(|point| point.fits(experiment, schedule.memory, options.max_ram))
+    };
+    // A refusal leaves no new folder behind.
+    if !options.dry_run && !folder.path().exists() {
+        check_memory(&work)?;
+    }
+    let _lock = if options.dry_run { None } else { folder.lock()? };
+
+    let text = experiment.source.moved(&experiment.base, folder.path());
+    let leave = Leave { fresh: options.fresh, mix_builds: options.mix_builds };
+    let earlier = folder.earlier([experiment.source.text(), &text], &manifest, leave)?;
+    let kept = earlier.map(|earlier| {
+        resume::keep(
+            earlier,
+            &folder,
+            (&grid, experiment.trials),
+            &columns,
+            &mut work,
+            &mut manifest,
+        )
+    });
+    let kept = kept.transpose()?.unwrap_or_default();
+    let (done, left) = (kept.iter().map(|each| each.trials.len() as u64).sum(), work.trials());
+    manifest.trials = Some(Size {
+        planned: done + left,
+        whole: grid.points.len() as u64 * u64::from(experiment.trials),
+    });
+    manifest
+        .key_files
+        .iter()
+        .for_each(|file| say(format!("{}: {} distinct keys", file.name, file.distinct_keys)));
+    manifest.skipped.iter().for_each(|skipped| say(format!("warning: skipped {skipped}")));
+    if options.dry_run {
+        check_memory(&work).unwrap_or_else(|failure| say(failure.as_warning()));
+        return dry_run::print(
+            &folder,
+            (grid.points.len(), done),
+            &work,
+            &schedule,
+            options.format,
+        );
+    }
+    check_memory(&work)?;
+
+    if options.fresh {
+        folder.clear()?;
+    }
+    let or_go_on = |failure: Failure| {
+        failure.help(format!("the trials that ended are saved: once that is put right, {GO_ON}"))
+    };
+    folder
+        .describe(&text, &mut manifest)
+        .and_then(|()| folder.save(&columns, &kept))
+        .map_err(or_go_on)?;
+    drop(kept);
+    if done > 0 {
+        let rest = if left > 0 {
+            format!("{left} to go")
+        } else {
+            "--fresh would measure them again".into()
+        };
+        say(format!("{} has {done} of the trials already; {rest}", folder.path().display()));
+    }
+    record(&folder, &grid, &columns, &work, &schedule, done).map_err(or_go_on)?;
+    drop(work);
+    drop(grid);
+    let run = folder.open()?;
+    if left > 0 {
+        folder.save(&run.columns, &run.configurations).map_err(or_go_on)?;
+    }
+    then(&folder, &run)
+}
+
+/// Runs the work, and adds each trial to the folder, which has `done` already.
+fn record(
+    folder: &Folder,
+    grid: &Grid,
+    columns: &Columns,
+    work: &Work<'_>,
+    schedule: &Schedule,
+    done: u64,
+) -> Result<()> {
+    let (journal, left) = (Arc::new(Journal::open(folder)?), work.trials());
+    let progress = progress_bar(format!("{left} trials"));
+    let (held, bar, path) =
+        (journal.clone(), progress.clone(), folder.path().display().to_string());
+    interrupt::on_signal(move |end| {
+        let files = held.hold();
+        bar.finish_and_clear();
+        let saved = format!("{} of {} trials are saved in {path}", done + files.added, done + left);
+        say(format!("stopped: {saved}\nhelp: {GO_ON}; `filterbench report` shows them"));
+        end();
+    });
+    let result = schedule.run(work, &progress, |position, repeat, outcome| {
+        let point = &grid.points[position];
+        journal.add(
+            [&point.settings, &point.built_under(&columns.built)],
+            repeat,
+            &outcome.counts,
+            &outcome.swaps,
+        )
+    });
+    progress.finish_and_clear();
+    result
+}
+
+/// It draws on standard error, and only if that is a terminal.
+fn progress_bar(message: String) -> ProgressBar {
+    let style =
+        ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}%  {elapsed}, about {eta} left");
+    let progress = ProgressBar::no_length()
+        .with_style(style.expect("the template is valid"))
+        .with_message(message);
+    progress.enable_steady_tick(Duration::from_secs(1));
+    progress
+}
+
+fn manifest(
+    experiment: &Experiment,
+    grid: &Grid,
+    shard: Option<Shard>,
+    registry: &Registry,
+) -> Manifest {
+    let key_files = grid.key_files.iter().map(|loaded| KeyFileRecord {
+        name: loaded.name.to_string(),
+        column: loaded.column.as_ref().map(ToString::to_string),
+        distinct_keys: loaded.file.len(),
+        digest: loaded.file.digest(),
+    });
+    let key_files =
+        key_files.sorted_by(|a, b| (&a.name, &a.column).cmp(&(&b.name, &b.column))).collect_vec();
+    let mut digest = Xxh3::with_seed(experiment.seed);
+    digest.update(&experiment.trials.to_le_bytes());
+    key_files.iter().for_each(|file| digest.update(file.digest.as_bytes()));
+    grid.points.iter().for_each(|point| digest.update(point.settings.to_string().as_bytes()));
+    let columns = registry.parameters().into_iter().map(|each| Column {
+        name: each.name.into(),
+        about: each.about.into(),
+        unit: each.unit(),
+    });
+    let skipped = grid.skipped.iter().map(|(reason, &count)| {
+        format!("{count} {} of {reason}", if count == 1 { "point" } else { "points" })
+    });
+    Manifest {
+        grid: format!("{:016x}", digest.digest()),
+        seed: Some(experiment.seed),
+        shard,
+        key_files,
+        filters: registry.names().into_iter().map(String::from).collect(),
+        parameters: columns.collect(),
+        skipped: skipped.collect(),
+        ..Manifest::here()
+    }
+}

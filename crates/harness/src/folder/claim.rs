@@ -1,0 +1,142 @@
+//! Decides whether a run may write to a folder, and which of the trials there it can keep.
+
+use std::fs::{self, File};
+use std::io::Read;
+
+use super::{Configuration, Folder, Manifest, digest};
+use super::{EXPERIMENT, MANIFEST, PENDING_SWAPS, REPORT, SUMMARY, SWAPS, SWAPS_BY_LOAD, TRIALS};
+use crate::experiment::Source;
+use crate::failure::{Failure, Result};
+
+/// What a run measures or derives. The trials go first, so that none outlives its description.
+const RESULTS: [&str; 6] = [TRIALS, SWAPS, PENDING_SWAPS, SUMMARY, SWAPS_BY_LOAD, REPORT];
+
+/// What the user allows.
+#[derive(Clone, Copy)]
+pub struct Leave {
+    /// To replace the run that is there.
+    pub fresh: bool,
+    /// To add to the trials of another build.
+    pub mix_builds: bool,
+}
+
+impl Folder {
+    /// Makes the folder if need be. No other run can take it while the file that this returns is open.
+    pub fn lock(&self) -> Result<Option<File>> {
+        let cannot_use = |error| {
+            Failure::input(format!("cannot write to the folder {}: {error}", self.0.display()))
+        };
+        fs::create_dir_all(&self.0).map_err(cannot_use)?;
+        tempfile::tempfile_in(&self.0).map_err(cannot_use)?;
+        // Not every system can open or lock a folder.
+        let lock = File::open(&self.0).ok();
+        if let Some(Err(fs::TryLockError::WouldBlock)) = lock.as_ref().map(File::try_lock) {
+            let failure = Failure::input(format!("another run is using {}", self.0.display()));
+            return Err(failure.help("wait for it, or choose another folder with --out"));
+        }
+        self.remove_staged();
+        Ok(lock)
+    }
+
+    /// The run that is in the folder, if it has trials that a run with this manifest can keep. It is
+    /// an error if that run would replace anything else. `experiment` has the texts that are its own.
+    pub fn earlier(
+        &self,
+        experiment: [&str; 2],
+        manifest: &Manifest,
+        leave: Leave,
+    ) -> Result<Option<(Manifest, Vec<Configuration>)>> {
+        let exists = |name: &str| self.0.join(name).exists();
+        let saved = Source::read(&self.0.join(EXPERIMENT)).ok();
+        // The experiment that is being run may itself lie in the folder.
+        let may_go = !exists(EXPERIMENT)
+            || saved.as_ref().is_some_and(|saved| experiment.contains(&saved.text()));
+        if !self.is_ours() {
+            let others =
+                RESULTS.into_iter().chain([MANIFEST]).chain((!may_go).then_some(EXPERIMENT));
+            return others.into_iter().find(|name| exists(name)).map_or(Ok(None), |name| {
+                let failure = Failure::input(format!(
+                    "{} exists, and is not from a run",
+                    self.0.join(name).display()
+                ));
+                Err(failure.help("choose another folder with --out"))
+            });
+        }
+        if leave.fresh {
+            return Ok(None);
+        }
+        let or_fresh = |failure: Failure| failure.help(Self::WAYS_OUT);
+        let old = Manifest::read(&self.0.join(MANIFEST)).map_err(or_fresh)?;
+        if !may_go && saved.is_none_or(|saved| digest(saved.text()) != old.experiment) {
+            let failure = Failure::input(format!(
+                "{} was edited after its run",
+                self.0.join(EXPERIMENT).display()
+            ));
+            return Err(or_fresh(
+                failure.help("to keep the edits, run that file with --out set to its folder"),
+            ));
+        }
+        let configurations =
+            if exists(TRIALS) { self.read_trials().map_err(or_fresh)?.1 } else { Vec::new() };
+        if configurations.is_empty() {
+            return Ok(None);
+        }
+        let shards = match (old.shard, manifest.shard) {
+            (Some(old), Some(new)) if old != new => Some(format!("shard {old}")),
+            (None, Some(_)) => Some("a run that is not a shard".into()),
+            _ => None,
+        };
+        match old.difference(manifest).or(shards) {
+            Some(what) => Err(self.holds(&format!("trials of {what}"))),
+            None if old.build != manifest.build && !leave.mix_builds => Err(self
+                .holds("trials of another build of this program")
+                .help("if its filters and measures are the same, go on with --mix-builds")),
+            None => Ok(Some((old, configurations))),
+        }
+    }
+
+    const WAYS_OUT: &str =
+        "choose another folder with --out, or replace the run that is there with --fresh";
+
+    /// The refusal to run in a folder that holds this.
+    pub fn holds(&self, what: &str) -> Failure {
+        Failure::input(format!("{} holds {what}", self.0.display())).help(Self::WAYS_OUT)
+    }
+
+    /// Did a run write here? Either file will do, so that `--fresh` can replace a damaged run.
+    fn is_ours(&self) -> bool {
+        let start = |name| {
+            let mut text = String::new();
+            _ = File::open(self.0.join(name)).map(|file| file.take(200).read_to_string(&mut text));
+            text
+        };
+        start(TRIALS).starts_with("filter,measure,capacity,fp_target,")
+            || ["\"format\"", "\"build\"", "\"debug_assertions\""]
+                .iter()
+                .all(|key| start(MANIFEST).contains(key))
+    }
+
+    /// Removes the results of an earlier run.
+    pub fn clear(&self) -> Result<()> {
+        RESULTS.into_iter().try_for_each(|name| self.remove(name))?;
+        self.remove_charts_but(&[])
+    }
+
+    /// Removes the charts that a run drew, unless they have one of these names. Users' own files stay.
+    pub fn remove_charts_but(&self, kept: &[&str]) -> Result<()> {
+        for entry in fs::read_dir(self.0.join(super::CHARTS)).into_iter().flatten().flatten() {
+            let file = entry.file_name().to_string_lossy().into_owned();
+            let is_old = file.strip_suffix(".svg").is_some_and(|name| !kept.contains(&name));
+            // A chart's first line has the name that it was given, so a renamed copy is the user's.
+            let is_ours = |svg: String| {
+                svg.lines()
+                    .next()
+                    .is_some_and(|first| first.contains(&format!("data-filterbench=\"{file}\"")))
+            };
+            if is_old && fs::read_to_string(entry.path()).is_ok_and(is_ours) {
+                self.remove(&format!("{}/{file}", super::CHARTS))?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,116 @@
+//! What changed between two runs, for each configuration and metric that they share.
+
+use std::collections::HashMap;
+
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use super::{Ratio, Row, Summary};
+use crate::folder::{MACHINE, Run};
+use crate::machine::Machine;
+use crate::parameter::Measure;
+
+/// The chance that any interval of a comparison of two runs misses its true ratio.
+const SIGNIFICANCE: f64 = 0.05;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Verdict {
+    /// The whole interval is worse than the threshold.
+    Regression,
+    /// The ratio is, and the interval leaves it open.
+    Unclear,
+    OtherMachine,
+    Improvement,
+    Within,
+}
+
+impl Verdict {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Regression => "regression",
+            Self::Unclear => "unclear",
+            Self::OtherMachine => "another machine",
+            Self::Improvement => "improvement",
+            Self::Within => "ok",
+        }
+    }
+}
+
+pub struct Change<'s> {
+    pub old: &'s Row<'s>,
+    pub new: &'s Row<'s>,
+    /// New over old.
+    pub ratio: Ratio,
+    pub verdict: Verdict,
+}
+
+/// Is it a result that can get better or worse, and that no other row repeats?
+fn is_compared(row: &Row<'_>) -> bool {
+    match (row.metric.name, row.configuration.measure()) {
+        ("load_factor", measure) => measure == Measure::Fill,
+        ("bits_per_key", measure) => measure != Measure::Churn,
+        ("fp_rate" | "false_negatives" | "insert_failure_rate", _) => true,
+        _ => row.metric.is_throughput(),
+    }
+}
+
+/// The machine that timed the row.
+fn machine<'a>(run: &'a Run, row: &Row<'_>) -> Option<&'a Machine> {
+    let number = row.configuration.settings.number(MACHINE).unwrap_or(1.0);
+    run.manifest.machines().nth((number as usize).checked_sub(1)?)
+}
+
+/// The changes, and how many configurations of each run the other lacks.
+pub fn changes<'s>(
+    old: &'s Summary<'s>,
+    new: &'s Summary<'s>,
+    threshold: f64,
+) -> (Vec<Change<'s>>, [usize; 2]) {
+    // Programs may differ in their columns, and in the order of them.
+    let key = |rows: &[Row<'_>]| {
+        let named = rows[0].configuration.settings.iter().filter(|(name, _)| *name != MACHINE);
+        named.sorted().map(|(name, value)| format!("{name}={value}")).join("\n")
+    };
+    let mut before = HashMap::<_, (Vec<_>, bool)>::new();
+    old.by_configuration().for_each(|rows| before.entry(key(rows)).or_default().0.push(rows));
+    let is_alike = |a: &Row<'_>, b: &Row<'_>| {
+        machine(old.run, a).zip(machine(new.run, b)).is_some_and(|(a, b)| a.times_like(b))
+    };
+    let (mut pairs, mut only_new) = (Vec::new(), 0);
+    for rows in new.by_configuration() {
+        let Some((candidates, is_matched)) = before.get_mut(&key(rows)) else {
+            only_new += 1;
+            continue;
+        };
+        *is_matched = true;
+        let earlier = candidates
+            .iter()
+            .find(|earlier| is_alike(&earlier[0], &rows[0]))
+            .unwrap_or(&candidates[0]);
+        let pair = |new: &'s Row<'s>| {
+            Some((earlier.iter().find(|old| old.metric.name == new.metric.name)?, new))
+        };
+        let both = rows.iter().filter(|row| is_compared(row)).filter_map(pair);
+        pairs
+            .extend(both.filter(|(old, new)| old.estimate.value > 0.0 || new.estimate.value > 0.0));
+    }
+    // Bonferroni's correction, over the values that have any noise.
+    let is_noisy = |row: &Row<'_>| row.estimate.interval.is_some_and(|(low, high)| low < high);
+    let tests = pairs.iter().filter(|(old, new)| is_noisy(old) || is_noisy(new)).count().max(1);
+    let change = |(old, new): (&'s Row<'s>, &'s Row<'s>)| {
+        let ratio = new.over(old, SIGNIFICANCE / tests as f64);
+        // In time per key, memory, or a rate, so that above 1 is worse.
+        let cost = if new.metric.higher_is_better() { ratio.inverse() } else { ratio };
+        let limit = if new.metric.name == "false_negatives" { 1.0 } else { 1.0 + threshold };
+        let verdict = match cost {
+            _ if new.metric.is_timed() && !is_alike(old, new) => Verdict::OtherMachine,
+            Ratio { low, .. } if low > limit => Verdict::Regression,
+            Ratio { value, .. } if value > limit => Verdict::Unclear,
+            Ratio { high, .. } if high * limit < 1.0 => Verdict::Improvement,
+            _ => Verdict::Within,
+        };
+        Change { old, new, ratio, verdict }
+    };
+    let only_old = before.values().filter(|(_, is_matched)| !is_matched).count();
+    (pairs.into_par_iter().map(change).collect(), [only_old, only_new])
+}
