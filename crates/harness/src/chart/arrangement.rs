@@ -1,7 +1,7 @@
 //! Decides which parameters a chart's series and panels show. None that varies is averaged over:
 //! one that the chart does not place becomes a series, or a panel if there are too many series.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 
@@ -31,6 +31,13 @@ pub struct Arrangement<'a> {
     pub manifest: &'a Manifest,
 }
 
+/// Each item once, in order. There are often few among very many, so they are not collected first.
+pub fn distinct<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
+    let mut set = BTreeSet::new();
+    set.extend(items);
+    set.into_iter().collect()
+}
+
 pub fn kind_of<'a>(observation: &Observation<'a>) -> (&'a str, &'a str) {
     let settings = &observation.configuration.settings;
     (settings.word("filter"), settings.word("measure"))
@@ -51,8 +58,14 @@ impl<'a> Arrangement<'a> {
         }
         let chooses = matches!(kind, Kind::Frontier | Kind::Winners);
         let names = observations[0].configuration.settings.names().iter().map(String::as_str);
-        let open =
-            names.filter(|name| !series.contains(name) && !panels.contains(name)).collect_vec();
+        let used = distinct(
+            observations
+                .iter()
+                .flat_map(|each| each.configuration.settings.iter().map(|(name, _)| name)),
+        );
+        let open = names
+            .filter(|name| used.contains(name) && !series.contains(name) && !panels.contains(name))
+            .collect_vec();
         let mut along = BTreeMap::new();
         let measured = observations
             .iter()
@@ -148,7 +161,7 @@ impl<'a> Arrangement<'a> {
     }
 
     fn keys(&self, names: &[&str]) -> Vec<Key<'a>> {
-        self.observations.iter().map(|each| self.key(each, names)).sorted().dedup().collect()
+        distinct(self.observations.iter().map(|each| self.key(each, names)))
     }
 
     /// Does the parameter tell apart rows of one filter and measure? Each filter has its own
@@ -160,7 +173,7 @@ impl<'a> Arrangement<'a> {
             (_, kind) => kind,
         };
         let cases = self.observations.iter().map(|each| (group(each), self.value(each, name)));
-        cases.sorted().dedup().tuple_windows().any(|(a, b)| a.0 == b.0)
+        distinct(cases).into_iter().tuple_windows().any(|(a, b)| a.0 == b.0)
     }
 
     fn splits_a_line(&self, name: &'a str) -> bool {
@@ -178,13 +191,9 @@ impl<'a> Arrangement<'a> {
 
     /// A parameter's values, each with the filters that have it unless that is plain.
     fn describe_fixed(&self, name: &'a str) -> Vec<String> {
-        let cases = self
-            .observations
-            .iter()
-            .map(|each| (self.value(each, name), kind_of(each).0))
-            .sorted()
-            .dedup()
-            .collect_vec();
+        let cases = distinct(
+            self.observations.iter().map(|each| (self.value(each, name), kind_of(each).0)),
+        );
         let groups = cases.chunk_by(|a, b| a.0 == b.0).collect_vec();
         let values = groups.iter().filter(|group| group[0].0.is_some()).count();
         let is_plain = values == 1

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
-use super::arrangement::{Arrangement, kind_of};
+use super::arrangement::{Arrangement, distinct, kind_of};
 use super::axis::Axis;
 use super::figure::{Figure, Line, Panel, Point, Quantity, Series};
 use super::observe::{Observation, Reading, observe};
@@ -28,7 +28,8 @@ pub fn figure(chart: &Chart, summary: &Summary<'_>, warnings: &mut Vec<String>) 
         Some(Kind::Heatmap) => format!("{}-by-{}-and-{}", measured.name, x.name, y.name),
         _ => format!("{}-by-{}", y.name, x.name),
     };
-    let observations = observe(chart, &x, &measured, summary);
+    let mut cuts = Vec::new();
+    let observations = observe(chart, &x, &measured, summary, &mut cuts);
     let is_empty = observations.iter().all(|each| matches!(each.x, Reading::Any));
     let arranged = (!is_empty).then(|| Arrangement::new(chart, &x.name, observations, manifest));
     let figure = arranged.and_then(|arranged| match chart.kind {
@@ -43,7 +44,9 @@ pub fn figure(chart: &Chart, summary: &Summary<'_>, warnings: &mut Vec<String>) 
         ));
         return None;
     };
-    for (what, count, most) in figure.cuts.iter().filter(|(_, count, most)| count > most) {
+    for (what, count, most) in
+        cuts.iter().chain(&figure.cuts).filter(|(_, count, most)| count > most)
+    {
         figure.caption += &format!(" Only the first {most} of {count} {what} are drawn.");
         warnings.push(format!("the chart {name} shows {most} of its {count} {what}; select fewer rows with `where` in a [[chart]]"));
     }
@@ -104,12 +107,7 @@ fn with_points(
     let mut figure = Figure::new(title, arranged, kind, x_axis, y_axis(kind == Kind::Bar));
     figure.lower_bound = lower_bound(&x.name, &y.name);
 
-    let mut keys = observations
-        .iter()
-        .map(|each| SeriesKey::of(each, arranged))
-        .sorted()
-        .dedup()
-        .collect_vec();
+    let mut keys = distinct(observations.iter().map(|each| SeriesKey::of(each, arranged)));
     figure.cuts.push(("series", keys.len(), MAX_SERIES));
     keys.truncate(MAX_SERIES);
     let styles = style::assign(&keys.iter().map(|key| Some(key.filter?.0)).collect_vec());

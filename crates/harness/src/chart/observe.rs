@@ -1,6 +1,8 @@
 //! Reads a chart's x and y from each configuration that it selects.
 
-use super::figure::Quantity;
+use std::cell::LazyCell;
+
+use super::figure::{Cut, Quantity};
 use crate::experiment::Chart;
 use crate::folder::Configuration;
 use crate::parameter::Value;
@@ -31,6 +33,7 @@ pub fn observe<'a>(
     x: &Quantity,
     y: &Quantity,
     summary: &'a Summary<'a>,
+    cuts: &mut Vec<Cut>,
 ) -> Vec<Observation<'a>> {
     // A condition on a parameter that a filter or a measure lacks does not shut it out.
     let has = |configuration: &Configuration, name: &str| {
@@ -43,11 +46,17 @@ pub fn observe<'a>(
         chart.selection.matches(&configuration.settings, |name| !is_derived(name))
     });
     if y.name == "swaps" {
-        return selected.flat_map(|rows| swaps(rows[0].configuration)).collect();
+        // Each has hundreds of points, and more than these would find no series or panel.
+        const MOST: usize = 320;
+        let all = Vec::from_iter(
+            selected.map(|rows| rows[0].configuration).filter(|each| !each.swaps.is_empty()),
+        );
+        cuts.push(("configurations", all.len(), MOST));
+        return all.into_iter().take(MOST).flat_map(swaps).collect();
     }
     // The metric on x may come from another measure of the same filter, or from the row that
     // `speed` has for inserts.
-    let elsewhere = Siblings::of(&summary.rows, &x.name);
+    let elsewhere = LazyCell::new(|| Siblings::of(&summary.rows, &x.name));
     let observation = |rows: &'a [Row<'a>]| {
         let configuration = rows[0].configuration;
         let settings = &configuration.settings;
@@ -56,7 +65,10 @@ pub fn observe<'a>(
             Some(_) => row.map(|row| Reading::Number(row.estimate)),
             None => Some(parameter(configuration, name)),
         };
-        let (x_row, y_row) = (own(&x.name).or_else(|| elsewhere.nearest(settings)), own(&y.name));
+        let (x_row, y_row) = (
+            x.metric.and_then(|_| own(&x.name).or_else(|| elsewhere.nearest(settings))),
+            own(&y.name),
+        );
         Some(Observation {
             configuration,
             x: read(&x.name, x_row)?,
@@ -64,8 +76,8 @@ pub fn observe<'a>(
             x_is_requested: settings.get(&x.name).is_some(),
             statistic: None,
             reference_source: y_row
-                .and_then(|row| row.reference_source)
-                .or(x_row.and_then(|row| row.reference_source)),
+                .and_then(Row::reference_source)
+                .or(x_row.and_then(Row::reference_source)),
         })
     };
     selected.filter_map(observation).collect()

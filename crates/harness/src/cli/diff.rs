@@ -137,7 +137,7 @@ fn table(changes: &[Change<'_>], run: &Run, threshold: f64, out: &mut dyn Write)
 
 fn record(Change { old, new, ratio, verdict }: &Change<'_>) -> Record {
     let settings = &new.configuration.settings;
-    let values = settings.values().iter().map(|value| json!(value.as_ref().map(Value::to_json)));
+    let values = settings.values().map(|value| json!(value.map(Value::to_json)));
     let mut record = Record::from_iter(settings.names().iter().cloned().zip(values));
     record.insert("metric".into(), new.metric.name.into());
     let numbers = [

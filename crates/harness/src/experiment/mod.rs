@@ -9,7 +9,7 @@ mod sweep;
 use std::path::{Path, PathBuf};
 
 pub use draft::{Draft, Flag};
-pub use presentation::{Chart, Kind, Name, Presentation, Scale, Selection};
+pub use presentation::{Chart, Kind, Name, Presentation, Reference, Scale, Selection};
 pub use source::{Source, Span};
 pub use sweep::{Axis, Sweep};
 

@@ -16,7 +16,7 @@ pub use manifest::{Column, KeyFileRecord, MACHINE, Manifest, Shard, Size};
 pub use merge::merge;
 pub use swaps::Swaps;
 use trials::id;
-pub use trials::{Columns, Configuration, Counts};
+pub use trials::{Columns, Configuration, Counts, late_fractions};
 
 use crate::experiment::{Presentation, Source};
 use crate::failure::{Failure, Result};

@@ -12,7 +12,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 use super::Swaps;
 use crate::failure::{Failure, Result};
-use crate::parameter::{Measure, Settings};
+use crate::parameter::{Measure, Settings, Value};
 
 /// What one trial counted. A count that it did not take is absent.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
@@ -126,12 +126,34 @@ pub struct Columns {
     pub built: Arc<[String]>,
 }
 
+/// The positions of the parameters whose first fraction comes far down the files. DuckDB picks a
+/// column's type from its first 20,480 rows, and would round such fractions without a word.
+pub fn late_fractions(configurations: &[Configuration]) -> Vec<usize> {
+    let fractions = |some: &[Configuration]| {
+        let is_fraction = |value: Option<&Value>| {
+            value.and_then(Value::number).is_some_and(|number| number.fract() != 0.0)
+        };
+        let mut columns = BTreeSet::new();
+        some.iter().for_each(|each| columns.extend(each.settings.values().positions(is_fraction)));
+        columns
+    };
+    let mut trials = 0;
+    // A configuration has at most 101 rows in any other file.
+    let early = configurations.iter().take(200).take_while(|each| {
+        let is_early = trials < 20_000;
+        trials += each.trials.len();
+        is_early
+    });
+    let (early, late) = configurations.split_at(early.count());
+    fractions(late).difference(&fractions(early)).copied().collect()
+}
+
 fn writer<W: Write>(out: W, buffer: usize) -> csv::Writer<W> {
     csv::WriterBuilder::new().has_headers(false).buffer_capacity(buffer).from_writer(out)
 }
 
-fn cells([settings, built]: [&Settings; 2]) -> Vec<String> {
-    settings.cells().chain(built.cells()).chain([id(settings)]).collect()
+fn cells([settings, built]: [&Settings; 2], fractions: &[usize]) -> Vec<String> {
+    settings.cells(fractions).chain(built.cells(&[])).chain([id(settings)]).collect()
 }
 
 /// One trial's line.
@@ -141,7 +163,7 @@ pub(super) fn row(
     counts: &Counts,
 ) -> io::Result<Vec<u8>> {
     let mut csv = writer(Vec::new(), 512);
-    csv.serialize((cells(configuration), repeat, counts))?;
+    csv.serialize((cells(configuration, &[]), repeat, counts))?;
     csv.into_inner().map_err(csv::IntoInnerError::into_error)
 }
 
@@ -150,14 +172,14 @@ pub(super) fn write(
     columns: &Columns,
     configurations: &[Configuration],
 ) -> io::Result<()> {
-    let mut csv = writer(out, 1 << 16);
+    let (mut csv, fractions) = (writer(out, 1 << 16), late_fractions(configurations));
     let counts = serde_json::to_value(Counts::default())?;
     let counts =
         counts.as_object().into_iter().flat_map(|counts| counts.keys().map(String::as_str));
     let named = columns.parameters.iter().chain(&*columns.built).map(String::as_str);
     csv.write_record(named.chain(["configuration", "repeat"]).chain(counts))?;
     for configuration in configurations {
-        let cells = cells([&configuration.settings, &configuration.built]);
+        let cells = cells([&configuration.settings, &configuration.built], &fractions);
         for (repeat, counts) in &configuration.trials {
             csv.serialize((&cells, repeat, counts))?;
         }
@@ -212,10 +234,20 @@ pub(super) fn read(path: &Path) -> Result<(Columns, Vec<Configuration>)> {
             return Err(fault_here(contradiction));
         }
         key.clear();
-        row.iter().take(built_start).for_each(|cell| key.extend(cell.bytes().chain([0xff])));
+        let parameters = || {
+            header.iter().zip(&row).take(built_start).map(|(name, cell)| match name {
+                "key_file" | "key_column" => cell,
+                _ => cell.strip_suffix(".0").unwrap_or(cell),
+            })
+        };
+        parameters().for_each(|cell| key.extend(cell.bytes().chain([0xff])));
         let position = *positions.entry(xxh3_128(&key)).or_insert_with(|| {
             configurations.push(Configuration {
-                settings: Settings::from_cells(columns.parameters.clone(), row.iter(), &mut words),
+                settings: Settings::from_cells(
+                    columns.parameters.clone(),
+                    parameters(),
+                    &mut words,
+                ),
                 built: Settings::from_cells(
                     columns.built.clone(),
                     row.iter().skip(built_start),

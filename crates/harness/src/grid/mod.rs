@@ -56,10 +56,13 @@ impl Grid {
         for (number, (sweep, blocks)) in experiment.sweeps.iter().zip(&blocks).enumerate() {
             let (earlier, mut first_reason) = (grid.points.len(), None);
             for block in blocks {
-                let requests: Vec<_> = block.expand(&columns, &grid.key_files).collect();
-                let points =
-                    requests.into_par_iter().map(|(settings, keys)| block.point(settings, keys));
-                for point in points.collect::<Vec<_>>() {
+                // In parallel, and a few at a time, so that a large grid is not held twice.
+                let requests = block.expand(&columns, &grid.key_files).chunks(1024);
+                let points = requests.into_iter().flat_map(|some| {
+                    let some = Vec::from_iter(some).into_par_iter();
+                    Vec::from_par_iter(some.map(|(settings, keys)| block.point(settings, keys)))
+                });
+                for point in points {
                     match point {
                         Ok(point) => {
                             grid.points.extend(Point { sweep: number, ..point }.with_insert_row())

@@ -1,6 +1,6 @@
 //! A parameter's value, and a row of them.
 
-use std::cmp::Ordering;
+use std::cmp::{Ordering, Reverse};
 use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
@@ -113,7 +113,9 @@ impl Eq for Value {}
 /// A value, or none, for each of a run's columns. Rows sort by their values from left to right.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Settings {
-    values: Box<[Option<Value>]>,
+    /// Only the columns that have a value, in order, since most have none. `Reverse` sorts a row
+    /// that has a value in some column after one whose next value lies further right.
+    values: Box<[(Reverse<usize>, Value)]>,
     names: Names,
 }
 
@@ -143,7 +145,16 @@ impl Eq for Names {}
 
 impl Settings {
     pub fn empty(names: Arc<[String]>) -> Self {
-        Self { values: vec![None; names.len()].into(), names: Names(names) }
+        Self::of(names, [].into_iter())
+    }
+
+    fn of(names: Arc<[String]>, values: impl Iterator<Item = Option<Value>>) -> Self {
+        let present = values
+            .take(names.len())
+            .enumerate()
+            .filter_map(|(column, value)| Some((Reverse(column), value?)));
+        // A copy has the exact size, where shrinking would leave a gap behind each row.
+        Self { values: Vec::from_iter(present)[..].into(), names: Names(names) }
     }
 
     /// `words` holds the words of earlier rows, which this one then shares.
@@ -158,28 +169,21 @@ impl Settings {
             }
             number => Some(number),
         };
-        Self { values: cells.take(names.len()).map(shared).collect(), names: Names(names) }
+        Self::of(names, cells.map(shared))
     }
 
     /// The same values under other columns.
     #[must_use]
     pub fn under(&self, names: &Arc<[String]>) -> Self {
-        Self {
-            values: names.iter().map(|name| self.get(name).cloned()).collect(),
-            names: Names(names.clone()),
-        }
+        Self::of(names.clone(), names.iter().map(|name| self.get(name).cloned()))
     }
 
     pub fn names(&self) -> &[String] {
         &self.names.0
     }
 
-    fn position(&self, name: &str) -> Option<usize> {
-        self.names().iter().position(|known| known == name)
-    }
-
     pub fn get(&self, name: &str) -> Option<&Value> {
-        self.values[self.position(name)?].as_ref()
+        self.iter().find_map(|(known, value)| (known == name).then_some(value))
     }
 
     pub fn number(&self, name: &str) -> Option<f64> {
@@ -192,38 +196,45 @@ impl Settings {
     }
 
     /// Sets or clears a value, if there is such a column.
-    pub fn set(&mut self, name: &str, value: Option<Value>) {
-        if let Some(position) = self.position(name) {
-            self.values[position] = value;
-        }
+    pub fn set(&mut self, name: &str, mut value: Option<Value>) {
+        let named = self.names().iter().zip(self.values());
+        *self = Self::of(
+            self.names.0.clone(),
+            named.map(|(known, old)| if known == name { value.take() } else { old.cloned() }),
+        );
     }
 
     #[must_use]
     pub fn without(&self, names: &[&str]) -> Self {
-        let mut rest = self.clone();
-        names.iter().for_each(|name| rest.set(name, None));
-        rest
+        self.keeping(|name| !names.contains(&name))
     }
 
     #[must_use]
     pub fn keeping(&self, keep: impl Fn(&str) -> bool) -> Self {
-        let named = self.names().iter().zip(&self.values);
-        let values = named.map(|(name, value)| value.as_ref().filter(|_| keep(name)).cloned());
-        Self { values: values.collect(), names: self.names.clone() }
+        let kept = self.values.iter().filter(|(Reverse(column), _)| keep(&self.names()[*column]));
+        Self { values: kept.cloned().collect(), names: self.names.clone() }
     }
 
     /// The columns that have a value.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &Value)> {
-        let named = self.names().iter().zip(&self.values);
-        named.filter_map(|(name, value)| Some((name.as_str(), value.as_ref()?)))
+        self.values.iter().map(|(Reverse(column), value)| (self.names()[*column].as_str(), value))
     }
 
-    pub fn values(&self) -> &[Option<Value>] {
-        &self.values
+    /// The value, or none, in each column.
+    pub fn values(&self) -> impl Iterator<Item = Option<&Value>> {
+        let mut present = self.values.iter().peekable();
+        (0..self.names().len())
+            .map(move |column| present.next_if(|(at, _)| at.0 == column).map(|(_, value)| value))
     }
 
-    pub fn cells(&self) -> impl Iterator<Item = String> {
-        self.values.iter().map(|value| value.as_ref().map(Value::to_string).unwrap_or_default())
+    /// In the columns at the positions `fractions`, even a whole number has a point.
+    pub fn cells(&self, fractions: &[usize]) -> impl Iterator<Item = String> {
+        self.values().enumerate().map(move |(column, value)| match value {
+            Some(Value::Number(number)) if number.fract() == 0.0 && fractions.contains(&column) => {
+                format!("{number:.1}")
+            }
+            _ => value.map(Value::to_string).unwrap_or_default(),
+        })
     }
 }
 

@@ -16,7 +16,7 @@ pub fn comparisons(summary: &Summary<'_>) -> Vec<Table> {
     let mut contests = contests(&summary.rows);
     contests.retain(|contest| {
         contest.metric.name != "lookup_cost"
-            && contest.ranking.iter().any(|&row| summary.rows[row].versus.is_some())
+            && contest.ranking.iter().any(|&row| summary.rows[row].versus().is_some())
     });
     let sizing = |contest: &Contest| {
         ["fp_target", "bits_budget"].into_iter().find(|name| contest.occasion.get(name).is_some())
@@ -74,7 +74,8 @@ fn table(
             lines.entry((job, rank, rival)).or_insert_with(|| vec![String::new(); columns.len()])
                 [at] = cell;
         };
-        for row in contest.ranking.iter().map(|&row| &rows[row]).filter(|row| row.versus.is_some())
+        for row in
+            contest.ranking.iter().map(|&row| &rows[row]).filter(|row| row.versus().is_some())
         {
             let settings = &row.configuration.settings;
             put(
@@ -124,7 +125,8 @@ fn table(
 }
 
 fn verdict(row: &Row<'_>) -> String {
-    let Some((ratio, winner)) = row.versus.and_then(|versus| Some((versus.ratio, versus.winner?)))
+    let Some((ratio, winner)) =
+        row.versus().and_then(|versus| Some((versus.ratio, versus.winner?)))
     else {
         return "no clear difference".into();
     };

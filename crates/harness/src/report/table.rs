@@ -52,7 +52,6 @@ pub fn tables(summary: &Summary<'_>) -> Vec<Table> {
 }
 
 fn table(summary: &Summary<'_>, measure: Measure) -> Option<Table> {
-    let mut lines: Vec<Vec<&Row<'_>>> = Vec::new();
     let all =
         summary.rows.iter().filter(|row| row.configuration.measure() == measure).collect_vec();
     // With one kind of lookup, a filter's lookups fit in the line of its inserts.
@@ -60,13 +59,15 @@ fn table(summary: &Summary<'_>, measure: Measure) -> Option<Table> {
         |name: &&str| all.iter().filter_map(|row| row.configuration.settings.get(name)).all_equal();
     let merged = ["hit_ratio", "threads"].into_iter().filter(is_fixed).collect_vec();
     let identity = |row: &Row<'_>| row.configuration.settings.without(&merged);
-    for (_, rows) in &all.iter().chunk_by(|row| identity(row)) {
-        lines.push(rows.copied().collect());
-    }
+    let lines = all
+        .chunk_by(|a, b| {
+            std::ptr::eq(a.configuration, b.configuration) || identity(a) == identity(b)
+        })
+        .collect_vec();
     let unit = |name: &str| summary.run.manifest.unit(name);
     let (mut fixed, mut varying) = (Vec::new(), vec!["filter"]);
     for name in &all.first()?.configuration.settings.names()[2..] {
-        let value = |line: &Vec<&'_ Row<'_>>| {
+        let value = |line: &[&'_ Row<'_>]| {
             line.iter().find_map(|row| row.configuration.settings.get(name)).cloned()
         };
         let cases = lines
@@ -115,7 +116,7 @@ fn table(summary: &Summary<'_>, measure: Measure) -> Option<Table> {
             columns.push(("published".into(), metric, |row| beside(row, row.estimate.reference)));
         }
     }
-    let cells = |line: &Vec<&Row<'_>>| {
+    let cells = |line: &&[&Row<'_>]| {
         let settings = &line[line.len() - 1].configuration.settings;
         let parameters = varying.iter().map(|name| {
             settings.get(name).map(|value| unit(name).value(value)).unwrap_or_default()
@@ -139,7 +140,7 @@ fn table(summary: &Summary<'_>, measure: Measure) -> Option<Table> {
     } else {
         header.push("verdict".into());
     }
-    let trials = all.iter().map(|row| row.trials).minmax().into_option()?;
+    let trials = all.iter().map(|row| row.configuration.trials.len()).minmax().into_option()?;
     fixed.push(format!("trials {}", [trials.0, trials.1].iter().dedup().join(" to ")));
     Some(Table {
         heading: format!("{}: {}", measure.name(), fixed.join(", ")),
@@ -200,7 +201,7 @@ fn verdict(line: &[&Row<'_>]) -> String {
             .into_iter()
             .filter(|(verdict, _)| *verdict == Some(false))
             .map(|(_, text)| text);
-        failed.chain(row.notes.iter().map(|note| note.short().into()))
+        failed.chain(row.notes().map(|note| note.short().into()))
     });
     let agrees =
         line.iter().any(|row| row.agrees_with_model == Some(true)).then(|| "agrees".into());

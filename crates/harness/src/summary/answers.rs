@@ -29,16 +29,10 @@ pub fn answers(summary: &Summary<'_>) -> Vec<String> {
 pub fn varying<'a>(all: impl Iterator<Item = &'a Settings>) -> Vec<&'a str> {
     let by_filter = all.into_group_map_by(|settings| settings.word("filter"));
     let names = by_filter.values().next().map_or(&[][..], |all| all[0].names());
-    let varies = |&(column, _): &(usize, &String)| {
-        by_filter.values().any(|all| !all.iter().map(|each| &each.values()[column]).all_equal())
+    let varies = |name: &&str| {
+        by_filter.values().any(|all| !all.iter().map(|each| each.get(name)).all_equal())
     };
-    names
-        .iter()
-        .enumerate()
-        .filter(varies)
-        .map(|(_, name)| name.as_str())
-        .filter(|&name| name != "probes")
-        .collect()
+    names.iter().map(String::as_str).filter(|&name| name != "probes").filter(varies).collect()
 }
 
 fn leaders(summary: &Summary<'_>, contests: &[Contest]) -> String {

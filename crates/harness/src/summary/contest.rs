@@ -66,7 +66,6 @@ pub fn contests(rows: &[Row<'_>]) -> Vec<Contest> {
 }
 
 /// A row over the baseline's row of the same contest.
-#[derive(Clone, Copy)]
 pub struct Versus<'a> {
     pub ratio: Ratio,
     /// Absent if the ratio's interval includes 1.
@@ -85,7 +84,7 @@ pub(super) fn against_baseline<'a>(rows: &mut [Row<'a>], baseline: &'a str) {
             let is_better = (ratio.low > 1.0) == metric.higher_is_better();
             let winner =
                 ratio.is_clear().then(|| if is_better { filter(&rows[row]) } else { baseline });
-            rows[row].versus = Some(Versus { ratio, winner });
+            rows[row].rare.get_or_insert_default().versus = Some(Versus { ratio, winner });
         }
     }
 }

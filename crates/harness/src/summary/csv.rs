@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use itertools::Itertools;
 
 use super::{Ratio, Row, Summary};
+use crate::folder::late_fractions;
 use crate::parameter::Value;
 
 const COLUMNS: [&str; 12] = [
@@ -32,37 +33,35 @@ impl Row<'_> {
         let verdict = |verdict: Option<bool>| {
             verdict.map(|verdict| Value::from(if verdict { "true" } else { "false" }))
         };
-        let (estimate, notes) =
-            (self.estimate, self.notes.iter().map(|note| note.short()).join("; "));
+        let (estimate, notes) = (self.estimate, self.notes().map(|note| note.short()).join("; "));
         let own: [_; COLUMNS.len()] = [
             Some(self.metric.name.into()),
             Some(number(estimate.value)),
             estimate.interval.map(|(low, _)| number(low)),
             estimate.interval.map(|(_, high)| number(high)),
             estimate.predicted.map(number),
-            Some(number(self.trials as f64)),
+            Some(number(self.configuration.trials.len() as f64)),
             verdict(self.agrees_with_model),
             verdict(self.meets_target),
             estimate.reference.map(Value::Number),
             verdict(self.agrees_with_reference),
-            self.reference_source.map(Value::from_user_text),
+            self.reference_source().map(Value::from_user_text),
             Value::from_cell(&notes),
         ];
         let ratio = |end: fn(Ratio) -> f64| {
-            Some(end(self.versus?.ratio)).filter(|end| end.is_finite()).map(number)
+            Some(end(self.versus()?.ratio)).filter(|end| end.is_finite()).map(number)
         };
         let versus: [_; VERSUS.len()] = [
             ratio(|ratio| ratio.value),
             ratio(|ratio| ratio.low),
             ratio(|ratio| ratio.high),
-            self.versus.map(|versus| versus.winner.unwrap_or("no clear difference").into()),
+            self.versus().map(|versus| versus.winner.unwrap_or("no clear difference").into()),
         ];
         self.configuration
             .settings
             .values()
-            .iter()
             .chain(self.configuration.built.values())
-            .cloned()
+            .map(Option::<&Value>::cloned)
             .chain(own)
             .chain(versus)
     }
@@ -84,13 +83,18 @@ impl Summary<'_> {
     pub fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
         let mut csv = csv::Writer::from_writer(out);
         csv.write_record(self.columns())?;
+        let (parameters, fractions) =
+            (self.run.columns.parameters.len(), late_fractions(&self.run.configurations));
         let width = self.columns().count();
-        for row in &self.rows {
-            csv.write_record(
-                row.values()
-                    .take(width)
-                    .map(|value| value.map(|value| value.to_string()).unwrap_or_default()),
-            )?;
+        for rows in self.by_configuration() {
+            let settings = Vec::from_iter(rows[0].configuration.settings.cells(&fractions));
+            for row in rows {
+                settings.iter().try_for_each(|cell| csv.write_field(cell))?;
+                let rest = row.values().take(width).skip(parameters);
+                csv.write_record(
+                    rest.map(|value| value.map(|value| value.to_string()).unwrap_or_default()),
+                )?;
+            }
         }
         csv.flush()
     }

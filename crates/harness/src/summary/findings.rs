@@ -1,7 +1,7 @@
 //! What a reader must know about a run: its verdicts, and what weakens a figure, with what to do.
 
-use super::{Estimate, Metric, Row, Summary};
-use crate::folder::{Configuration, Counts};
+use super::{Row, Summary};
+use crate::folder::Counts;
 use crate::parameter::Measure;
 
 /// A timing is noisy if its interval reaches this far above it.
@@ -17,39 +17,39 @@ pub enum Note {
     Noisy,
 }
 
-impl Note {
-    pub(super) fn all(
-        configuration: &Configuration,
-        metric: &Metric,
-        estimate: &Estimate,
-    ) -> Vec<Self> {
+impl Row<'_> {
+    pub fn notes(&self) -> impl Iterator<Item = Note> {
+        let all = [Note::LostKeys, Note::FailedInserts, Note::NoHits, Note::OneBuild, Note::Noisy];
+        all.into_iter().filter(|&note| self.has(note))
+    }
+
+    fn has(&self, note: Note) -> bool {
+        let Self { configuration, metric, estimate, .. } = self;
         let any = |read: fn(&Counts) -> Option<u64>| {
             configuration.trials.iter().any(|(_, trial)| read(trial) > Some(0))
         };
         let is_timing = metric.is_throughput();
-        let notes = [
-            (
-                Self::LostKeys,
+        match note {
+            Note::LostKeys => {
                 (is_timing || metric.name == "false_negatives")
-                    && any(|trial| trial.false_negatives),
-            ),
-            (Self::FailedInserts, is_timing && any(|trial| trial.failures)),
-            (Self::NoHits, metric.name == "fp_rate" && estimate.value == 0.0),
-            (
-                Self::OneBuild,
+                    && any(|trial| trial.false_negatives)
+            }
+            Note::FailedInserts => is_timing && any(|trial| trial.failures),
+            Note::NoHits => metric.name == "fp_rate" && estimate.value == 0.0,
+            Note::OneBuild => {
                 metric.is_share_of_tries()
+                    && configuration.trials.len() == 1
                     && configuration.measure() != Measure::Speed
-                    && configuration.trials.len() == 1,
-            ),
-            (
-                Self::Noisy,
+            }
+            Note::Noisy => {
                 is_timing
-                    && estimate.interval.is_some_and(|(_, high)| high > NOISY * estimate.value),
-            ),
-        ];
-        notes.into_iter().filter_map(|(note, applies)| applies.then_some(note)).collect()
+                    && estimate.interval.is_some_and(|(_, high)| high > NOISY * estimate.value)
+            }
+        }
     }
+}
 
+impl Note {
     pub fn short(self) -> &'static str {
         match self {
             Self::LostKeys => "lost keys",
@@ -112,8 +112,8 @@ pub fn findings(summary: &Summary<'_>) -> Vec<Finding> {
     );
     verdicts(
         |row| {
-            (row.metric.name == "false_negatives" || row.notes.contains(&Note::LostKeys))
-                .then(|| !row.notes.contains(&Note::LostKeys))
+            (row.metric.name == "false_negatives" || row.has(Note::LostKeys))
+                .then(|| !row.has(Note::LostKeys))
         },
         "Configurations with no false negative",
         "Rows in which the filter lost keys that it had accepted: {}. Do not rely on that filter.",
@@ -145,7 +145,7 @@ pub fn findings(summary: &Summary<'_>) -> Vec<Finding> {
         ),
     ];
     for (note, is_warning, what, advice) in notes {
-        let count = summary.rows.iter().filter(|row| row.notes.contains(&note)).count();
+        let count = summary.rows.iter().filter(|row| row.has(note)).count();
         if count > 0 {
             add(is_warning, format!("{what}: {count}. {advice}"));
         }

@@ -6,6 +6,7 @@ use statrs::function::beta::beta_reg;
 use super::Ratio;
 
 /// What the trials of one configuration found for one metric. It is never empty.
+#[derive(Clone)]
 pub enum Sample {
     /// Successes and tries, by trial.
     Shares(Vec<(u64, u64)>),

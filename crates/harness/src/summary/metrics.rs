@@ -65,7 +65,7 @@ pub static ALL: [Metric; 19] = [
         Mean(|trial| trial.set_bits.zip(trial.total_bits))),
     metric("bits_per_key", "memory (bits per key)", Unit::Plain, &Measure::ALL,
         Mean(|trial| trial.memory_bytes?.checked_mul(8).zip(trial.members))),
-    metric("memory_bytes", "memory", Unit::Bytes, &Measure::ALL,
+    metric("memory_bytes", "memory", Unit::Bytes, &[Speed],
         Mean(|trial| trial.memory_bytes.zip(Some(1)))),
     metric("keys_accepted", "keys accepted", Unit::Count, &[Accuracy, Fill],
         Mean(|trial| trial.members.zip(Some(1)))),

@@ -17,7 +17,6 @@ pub use change::{Change, Verdict, changes};
 use contest::Versus;
 pub use contest::{Contest, contests};
 pub use cost::Lookups;
-use findings::Note;
 pub use findings::{Finding, findings};
 pub use interval::Sample;
 pub use metrics::Metric;
@@ -25,6 +24,7 @@ pub use ratio::{Ratio, factor};
 use rayon::prelude::*;
 pub use siblings::Siblings;
 
+use crate::experiment::Reference;
 use crate::folder::{Configuration, Run};
 use crate::parameter::{Measure, Unit};
 
@@ -61,31 +61,39 @@ impl Estimate {
     }
 }
 
+/// A run can have millions, so a row keeps little that it can derive again.
 pub struct Row<'a> {
     pub configuration: &'a Configuration,
     pub metric: &'static Metric,
     pub estimate: Estimate,
-    pub trials: usize,
     /// Each verdict is absent where there is nothing to test, or too little to test it with.
     pub agrees_with_model: Option<bool>,
     pub meets_target: Option<bool>,
     pub agrees_with_reference: Option<bool>,
-    pub reference_source: Option<&'a str>,
-    pub notes: Vec<Note>,
-    /// How it stands to the experiment's baseline.
-    pub versus: Option<Versus<'a>>,
-    tolerance: f64,
-    sample: Sample,
+    rare: Option<Box<Rare<'a>>>,
+}
+
+/// What most rows lack.
+#[derive(Default)]
+struct Rare<'a> {
+    versus: Option<Versus<'a>>,
+    reference: Option<&'a Reference>,
+    /// Only if it does not follow from the configuration's trials alone.
+    sample: Option<Sample>,
 }
 
 impl<'a> Summary<'a> {
     pub fn of(run: &'a Run) -> Self {
         let rows_of = |configuration: &'a Configuration| {
             metrics::ALL.iter().filter_map(move |metric| {
-                Some(Row::new(run, configuration, metric, metric.sample(configuration)?))
+                Some(Row::new(run, configuration, metric, &metric.sample(configuration)?))
             })
         };
-        let mut rows: Vec<_> = run.configurations.par_iter().flat_map_iter(rows_of).collect();
+        let mut rows = Vec::new();
+        // Threads' rows are copied together, so all at once they would take twice the memory.
+        for some in run.configurations.chunks(1024) {
+            rows.par_extend(some.par_iter().flat_map_iter(rows_of));
+        }
         // Bonferroni's correction: the tests share the significance level.
         let tests = rows.iter().map(Row::tests).sum::<usize>().max(1);
         rows.par_iter_mut().for_each(|row| row.judge(SIGNIFICANCE / tests as f64));
@@ -93,12 +101,10 @@ impl<'a> Summary<'a> {
         {
             let rates = Siblings::of(&rows, "fp_rate");
             let costs = run.configurations.iter().filter_map(|configuration| {
-                Some(Row::new(
-                    run,
-                    configuration,
-                    metric,
-                    Lookups::of(configuration, &rates)?.cost(fp_cost),
-                ))
+                let sample = Lookups::of(configuration, &rates)?.cost(fp_cost);
+                let mut row = Row::new(run, configuration, metric, &sample);
+                row.rare.get_or_insert_default().sample = Some(sample);
+                Some(row)
             });
             rows.extend(Vec::from_iter(costs));
             rows.sort_by_key(|row| std::ptr::from_ref(row.configuration));
@@ -120,7 +126,7 @@ impl<'a> Row<'a> {
         run: &'a Run,
         configuration: &'a Configuration,
         metric: &'static Metric,
-        sample: Sample,
+        sample: &Sample,
     ) -> Self {
         let reference = (run.presentation.references.iter()).find(|known| {
             known.metric.text == metric.name
@@ -138,16 +144,33 @@ impl<'a> Row<'a> {
             configuration,
             metric,
             estimate,
-            trials: configuration.trials.len(),
             agrees_with_model: None,
             meets_target: None,
             agrees_with_reference: None,
-            reference_source: reference.map(|reference| reference.source.as_str()),
-            notes: Note::all(configuration, metric, &estimate),
-            tolerance: reference.map_or(0.0, |reference| reference.tolerance),
-            versus: None,
-            sample,
+            rare: reference.map(|_| Box::new(Rare { reference, ..Rare::default() })),
         }
+    }
+
+    fn sample(&self) -> Sample {
+        let own = self
+            .rare
+            .as_ref()
+            .and_then(|rare| rare.sample.clone())
+            .or_else(|| self.metric.sample(self.configuration));
+        own.unwrap_or(Sample::Observed(self.estimate.value))
+    }
+
+    /// How it stands to the experiment's baseline.
+    pub fn versus(&self) -> Option<&Versus<'a>> {
+        self.rare.as_ref()?.versus.as_ref()
+    }
+
+    fn reference(&self) -> Option<&'a Reference> {
+        self.rare.as_ref()?.reference
+    }
+
+    pub fn reference_source(&self) -> Option<&'a str> {
+        self.reference().map(|reference| reference.source.as_str())
     }
 
     /// Its value, with the sign that makes lower better.
@@ -157,7 +180,7 @@ impl<'a> Row<'a> {
 
     /// Its value over another's.
     pub fn over(&self, other: &Row<'_>, significance: f64) -> Ratio {
-        self.sample.over(&other.sample, significance)
+        self.sample().over(&other.sample(), significance)
     }
 
     /// A target holds at the capacity, which `fill` goes past.
@@ -176,12 +199,12 @@ impl<'a> Row<'a> {
             return;
         }
         let value = self.estimate.value;
-        let interval = self.sample.interval(significance);
+        let interval = self.sample().interval(significance);
         let (low, high) = interval.unwrap_or((value, value));
         let overlaps =
             |known: f64, tolerance: f64| low - tolerance <= known && known <= high + tolerance;
         // With no interval, a value outside the tolerance may still be chance.
-        let verdict = self.estimate.reference.map(|known| overlaps(known, self.tolerance));
+        let verdict = self.reference().map(|known| overlaps(known.value, known.tolerance));
         self.agrees_with_reference = verdict.filter(|&agrees| agrees || interval.is_some());
         // Builds of n keys differ in rate by up to about 10 / sqrt(n), and one trial cannot show it.
         // It speaks for the others only if that is small beside the noise of its own count.

@@ -23,7 +23,7 @@ impl<'s, 'a> Siblings<'s, 'a> {
     /// The row for the same filter that was measured in the most similar way.
     pub fn nearest(&self, settings: &Settings) -> Option<&'s Row<'a>> {
         let alike = |row: &&&Row<'_>| {
-            let pairs = row.configuration.settings.values().iter().zip(settings.values());
+            let pairs = row.configuration.settings.values().zip(settings.values());
             pairs.filter(|(one, other)| one.is_some() && one == other).count()
         };
         self.0.get(&settings.without(&standard::OF_THE_MEASURE))?.iter().max_by_key(alike).copied()

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use itertools::Itertools;
 
-use crate::folder::{Configuration, Run};
+use crate::folder::{Configuration, Run, late_fractions};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Tail {
@@ -52,8 +52,9 @@ pub fn write_csv(run: &Run, out: &mut dyn Write) -> io::Result<()> {
     let mut csv = csv::WriterBuilder::new().has_headers(false).from_writer(out);
     let names = run.configurations[0].settings.names().iter().map(String::as_str);
     csv.write_record(names.chain(["load_factor", "inserts", "median", "p99", "worst"]))?;
+    let fractions = late_fractions(&run.configurations);
     for configuration in &run.configurations {
-        let cells: Vec<_> = configuration.settings.cells().collect();
+        let cells: Vec<_> = configuration.settings.cells(&fractions).collect();
         for (load, tail) in by_load(configuration) {
             csv.serialize((&cells, load, tail.inserts, tail.median, tail.p99, tail.worst))?;
         }

@@ -63,6 +63,23 @@ fn adding_a_value_changes_no_other_row_and_the_seed_changes_all() {
     assert!(trials("--fp-target 0.001 --seed 2").iter().zip(&alone).all(|(a, b)| a != b));
 }
 
+/// DuckDB would take the column for one of integers, and round.
+#[test]
+fn fraction_far_down_a_column_shows_in_its_first_row() {
+    let desk = Desk::new();
+    let sweep = "sweep --filter bloom --capacity 20 --bits-budget 8,8.5 --probes 1..250 --trials 1 --out out";
+    for _ in 0..2 {
+        desk.run(sweep);
+        for file in ["out/trials.csv", "out/summary.csv"] {
+            assert_eq!(
+                [desk.rows(file)[0].text("bits_budget"), desk.rows(file)[0].text("occupancy")],
+                ["8.0", "1"]
+            );
+        }
+        assert_eq!(desk.rows("out/trials.csv").len(), 500);
+    }
+}
+
 #[test]
 fn default_folder_is_named_after_the_file_or_the_parameters() {
     let desk = Desk::new();

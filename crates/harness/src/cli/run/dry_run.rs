@@ -10,8 +10,8 @@ use crate::parameter::{bytes, rounded};
 use crate::report::{Format, Record, print_records};
 
 /// What the summary and the charts take at the end: bytes and seconds.
-const EACH_TRIAL: (u64, f64) = (400, 15e-6);
-const EACH_CONFIGURATION: (u64, f64) = (2000, 40e-6);
+const EACH_TRIAL: (u64, f64) = (450, 5e-6);
+const EACH_CONFIGURATION: (u64, f64) = (2000, 60e-6);
 
 pub fn print(
     folder: &Folder,
@@ -24,7 +24,7 @@ pub fn print(
     let forecast = schedule.forecast(work)?;
     let (trials, reported) = (done + left, (configurations as u64).min(done + left));
     let reporting = trials * EACH_TRIAL.0 + reported * EACH_CONFIGURATION.0;
-    let memory = (held + forecast.memory_bytes).max(reporting);
+    let memory = (held + forecast.memory_bytes).max(held.min(32 << 20) + reporting);
     let seconds = rounded(
         forecast.seconds + trials as f64 * EACH_TRIAL.1 + reported as f64 * EACH_CONFIGURATION.1,
         2,

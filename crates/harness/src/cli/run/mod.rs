@@ -26,6 +26,7 @@ use crate::registry::Registry;
 use crate::report::Format;
 use crate::{chart, machine};
 
+const MOST_WARNINGS: usize = 10;
 const GO_ON: &str = "run the same command again, without --fresh, to go on";
 
 #[derive(clap::Args)]
@@ -168,7 +169,12 @@ pub fn measure(
         .key_files
         .iter()
         .for_each(|file| say(format!("{}: {} distinct keys", file.name, file.distinct_keys)));
-    manifest.skipped.iter().for_each(|skipped| say(format!("warning: skipped {skipped}")));
+    for skipped in manifest.skipped.iter().take(MOST_WARNINGS) {
+        say(format!("warning: skipped {skipped}"));
+    }
+    if manifest.skipped.len() > MOST_WARNINGS {
+        say("warning: skipped more points, which run.json lists");
+    }
     if options.dry_run {
         check_memory(&work).unwrap_or_else(|failure| say(failure.as_warning()));
         return dry_run::print(
