@@ -1,6 +1,7 @@
 //! `figures PAGE...` rewrites what stands between `<!-- NAME -->` and `<!-- end -->` in each page,
 //! from the runs in `results/`. `scripts/redraw` calls it from the root of the repository.
 
+mod dedup;
 mod peers;
 mod presets;
 
@@ -17,12 +18,18 @@ fn rows(path: &str) -> Result<Vec<Row>> {
     Ok(csv.deserialize().collect::<csv::Result<_>>()?)
 }
 
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[(values.len() - 1) / 2].midpoint(values[values.len() / 2])
+}
+
 fn block(name: &str) -> Result<String> {
     match name {
         "headline" => presets::headline(),
         "tutorial" => presets::tutorial(),
         "table 3" => presets::table_3(),
         "figure 2" => presets::figure_2(),
+        "dedup" => dedup::speed(),
         "ratios" => Ok(peers::Tables::read()?.overview),
         "peers" => Ok(peers::Tables::read()?.details),
         _ => Err(format!("there is no block `{name}`").into()),

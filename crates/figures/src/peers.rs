@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use itertools::Itertools;
 
-use crate::{Result, Row, rows};
+use crate::{Result, Row, median, rows};
 
 /// Each of our filters and its peer, and the cache lines that a lookup reads if that is fixed.
 const PAIRS: [(&str, &str, Option<f64>); 4] = [
@@ -39,10 +39,6 @@ fn times(
             row[time].parse::<f64>().ok()? / row[count].parse::<f64>().ok()?,
         ))
     });
-    let median = |mut times: Vec<f64>| {
-        times.sort_by(f64::total_cmp);
-        (times[(times.len() - 1) / 2] + times[times.len() / 2]) / 2.0
-    };
     each.into_group_map().into_iter().map(|(size, times)| (size, median(times))).collect()
 }
 

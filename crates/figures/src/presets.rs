@@ -39,7 +39,7 @@ fn ranked(values: &[f64], best: fn(f64, f64) -> f64, write: impl Fn(f64) -> Stri
         .collect()
 }
 
-fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
+pub fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
     let rows = rows.into_iter().map(|cells| format!("| {} |\n", cells.join(" | ")));
     format!("| {} |\n|{}\n{}", header.join(" | "), "---|".repeat(header.len()), rows.format(""))
 }

@@ -47,6 +47,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
+//! Any filter can be [saved](Save) and loaded again.
+//!
 //! | filter | removes | choose it for |
 //! |---|---|---|
 //! | [`Bloom`] | no | the least memory at rates of about 1% and above; inserts that never fail |
@@ -67,6 +69,7 @@ mod key;
 pub mod limits;
 mod probability;
 mod scaling;
+mod stored;
 mod table;
 mod traits;
 mod vector;
@@ -76,13 +79,14 @@ pub use builder::{Builder, Sizing};
 pub use cuckoo::{Cuckoo, Eviction, SemiSorted, Windowed};
 pub use error::{Error, Full, Rejected};
 pub use key::{Key, KeyHash, KeyView};
+pub use stored::{LoadError, Save};
 pub use traits::{Attempt, Fill, Filter, Insert, InsertNew, OnFull, Remove, Shape};
 pub use vector::VectorLevel;
 
 /// The filters, and the traits that hold their methods.
 pub mod prelude {
     pub use crate::{Blocked, Bloom, Counting, Cuckoo, Eviction, SemiSorted, SplitBlock, Windowed};
-    pub use crate::{Filter, Insert, InsertNew, Remove, Shape};
+    pub use crate::{Filter, Insert, InsertNew, Remove, Save, Shape};
 }
 
 /// Runs the README's example as a doctest.

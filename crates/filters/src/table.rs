@@ -67,6 +67,11 @@ impl Table {
         &self.view().0[..self.len]
     }
 
+    pub(crate) fn bytes_mut(&mut self) -> &mut [u8] {
+        let len = self.len;
+        &mut self.view_mut().0[..len]
+    }
+
     #[inline(always)]
     pub(crate) fn view(&self) -> View<'_> {
         // SAFETY: `commit` checked that `len + GUARD` initialised bytes follow `start`, and they

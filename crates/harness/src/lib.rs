@@ -13,6 +13,7 @@
 mod chart;
 mod check;
 mod cli;
+mod dedup;
 mod experiment;
 mod failure;
 mod folder;
@@ -24,6 +25,7 @@ mod parameter;
 mod plan;
 mod registry;
 mod report;
+mod rows;
 mod summary;
 
 pub use cli::main;

@@ -8,8 +8,10 @@ use super::sizing::Search;
 use super::{BloomFilter, Layout, model};
 use crate::batch::Chunk;
 use crate::builder::{Request, Sizing, setters};
-use crate::limits::MAX_BITS;
+use crate::error::within;
+use crate::limits::{MAX_BITS, MAX_HASHES};
 use crate::scaling::Scaling;
+use crate::stored::Stored;
 use crate::table::{View, ViewMut};
 use crate::vector::vectorised;
 use crate::{Builder, Error, Shape, VectorLevel};
@@ -60,14 +62,18 @@ impl Builder<BlockedShape> {
     }
 }
 
+fn checked_block_bits(bits: u64) -> Result<u32, Error> {
+    match bits {
+        64 | 512 => Ok(bits as u32),
+        _ => Err(Error::out_of_range("block_bits", bits, "64 or 512")),
+    }
+}
+
 impl Sizing for BlockedShape {
     type Options = Options;
 
     fn size(request: Request, options: &Options) -> Result<Self, Error> {
-        let block_bits = options.block_bits.unwrap_or(512);
-        if ![64, 512].contains(&block_bits) {
-            return Err(Error::out_of_range("block_bits", block_bits, "64 or 512"));
-        }
+        let block_bits = checked_block_bits(options.block_bits.unwrap_or(512).into())?;
         let search = Search {
             unit_bytes: u64::from(block_bits / 8),
             max_units: MAX_BITS / u64::from(block_bits),
@@ -130,6 +136,20 @@ impl Layout for BlockedShape {
     #[inline(always)]
     fn set_new(self, _: VectorLevel, table: ViewMut<'_>, hash: u64) -> bool {
         self.raise_all(table, hash)
+    }
+}
+
+impl Stored for BlockedShape {
+    const KIND: &str = "blocked";
+
+    fn parameters(self) -> [u64; 6] {
+        [self.blocks, self.hashes.into(), self.block_bits.into(), 0, 0, 0]
+    }
+
+    fn from_parameters([blocks, hashes, block_bits, ..]: [u64; 6]) -> Result<Self, Error> {
+        let block_bits = checked_block_bits(block_bits)?;
+        let blocks = within("blocks", blocks, 1..=MAX_BITS / u64::from(block_bits))?;
+        Ok(Self { blocks, block_bits, hashes: within("hashes", hashes as u32, 1..=MAX_HASHES)? })
     }
 }
 

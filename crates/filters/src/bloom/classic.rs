@@ -11,6 +11,7 @@ use crate::builder::{Request, Sizing, setters};
 use crate::error::within;
 use crate::limits::MAX_BITS;
 use crate::scaling::Scaling;
+use crate::stored::Stored;
 use crate::table::{View, ViewMut};
 use crate::vector::vectorised;
 use crate::{Builder, Error, Shape, VectorLevel};
@@ -143,6 +144,18 @@ impl Layout for BloomShape {
     #[inline(always)]
     fn set_new(self, _: VectorLevel, table: ViewMut<'_>, hash: u64) -> bool {
         self.raise_all(table, hash)
+    }
+}
+
+impl Stored for BloomShape {
+    const KIND: &str = "bloom";
+
+    fn parameters(self) -> [u64; 6] {
+        [self.bits, self.hashes.into(), 0, 0, 0, 0]
+    }
+
+    fn from_parameters([bits, hashes, ..]: [u64; 6]) -> Result<Self, Error> {
+        Bloom::builder().bits(bits).hashes(hashes as u32).shape()
     }
 }
 

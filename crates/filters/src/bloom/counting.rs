@@ -9,8 +9,9 @@ use super::{BloomFilter, Layout, model};
 use crate::batch::{Chunk, LONG_CHUNK, for_chunks};
 use crate::builder::{Request, Sizing, setters};
 use crate::error::within;
-use crate::limits::MAX_BITS;
+use crate::limits::{MAX_BITS, MAX_HASHES};
 use crate::scaling::Scaling;
+use crate::stored::Stored;
 use crate::table::{Table, View, ViewMut};
 use crate::vector::vectorised;
 use crate::{Builder, Error, Key, Remove, Shape, VectorLevel};
@@ -20,6 +21,8 @@ use crate::{Builder, Error, Key, Remove, Shape, VectorLevel};
 /// A counter that reaches its maximum stays there for good. That can leave a removed key looking
 /// like a member, but never loses a key.
 pub type Counting = BloomFilter<CountingShape>;
+
+const COUNTER_BITS: std::ops::RangeInclusive<u32> = 2..=16;
 
 /// The parameters of a [`Counting`] filter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -102,7 +105,7 @@ impl Sizing for CountingShape {
     type Options = Options;
 
     fn size(request: Request, options: &Options) -> Result<Self, Error> {
-        let counter_bits = within("counter_bits", options.counter_bits.unwrap_or(4), 2..=16)?;
+        let counter_bits = within("counter_bits", options.counter_bits.unwrap_or(4), COUNTER_BITS)?;
         // The fewest counters that fill whole bytes.
         let per_unit = 8 >> counter_bits.trailing_zeros().min(3);
         let unit_bytes = per_unit * u64::from(counter_bits) / 8;
@@ -203,6 +206,24 @@ impl Remove for Counting {
             removed += self.shape.lower_chunk(self.level, self.table.view_mut(), chunk);
         });
         removed
+    }
+}
+
+impl Stored for CountingShape {
+    const KIND: &str = "counting";
+
+    fn parameters(self) -> [u64; 6] {
+        [self.counters, self.hashes.into(), self.counter_bits.into(), 0, 0, 0]
+    }
+
+    fn from_parameters([counters, hashes, counter_bits, ..]: [u64; 6]) -> Result<Self, Error> {
+        let counter_bits = within("counter_bits", counter_bits as u32, COUNTER_BITS)?;
+        let counters = within("counters", counters, 1..=MAX_BITS / u64::from(counter_bits))?;
+        Ok(Self {
+            counters,
+            counter_bits,
+            hashes: within("hashes", hashes as u32, 1..=MAX_HASHES)?,
+        })
     }
 }
 

@@ -5,12 +5,13 @@ use std::fmt::Display;
 use super::BloomFilter;
 use crate::batch::Chunk;
 use crate::builder::Sizing;
+use crate::stored::Stored;
 use crate::table::{Offsets, Table, View, ViewMut};
 use crate::vector::vectorised;
 use crate::{Shape, VectorLevel};
 
 /// The operations on hashes behind a [`BloomFilter`]. A cell is a bit or a counter.
-pub trait Layout: Sizing + Shape<Filter = BloomFilter<Self>> + Display {
+pub trait Layout: Sizing + Stored + Shape<Filter = BloomFilter<Self>> + Display {
     /// What the cells are called.
     const CELLS: &str = "bits";
 

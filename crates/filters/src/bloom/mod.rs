@@ -12,6 +12,7 @@ mod sizing;
 mod split_block;
 
 use std::fmt;
+use std::io::{self, Read, Seek, Write};
 
 pub use blocked::{Blocked, BlockedShape};
 pub use classic::{Bloom, BloomShape};
@@ -24,7 +25,7 @@ use crate::key::Hasher;
 use crate::table::Table;
 use crate::traits::one_answer_each;
 use crate::{Attempt, Builder, Error, Fill, Filter, Full, Insert, InsertNew, Key};
-use crate::{OnFull, Rejected, VectorLevel};
+use crate::{LoadError, OnFull, Rejected, Save, VectorLevel, stored};
 
 /// A filter of the Bloom family: [`Bloom`], [`SplitBlock`], [`Blocked`] or [`Counting`].
 ///
@@ -52,8 +53,11 @@ impl<S: Layout> BloomFilter<S> {
     }
 
     fn allocate(shape: S, seed: u64) -> Result<Self, Error> {
-        let table = Table::zeroed(shape.memory_bytes())?;
-        Ok(Self { shape, table, hasher: Hasher::new(seed), level: VectorLevel::current() })
+        Ok(Self::around(shape, seed, Table::zeroed(shape.memory_bytes())?))
+    }
+
+    fn around(shape: S, seed: u64, table: Table) -> Self {
+        Self { shape, table, hasher: Hasher::new(seed), level: VectorLevel::current() }
     }
 
     /// Longer chunks take longer to set up.
@@ -157,6 +161,16 @@ impl<S: Layout> InsertNew for BloomFilter<S> {
             let new = &mut new[chunk.positions()];
             self.shape.set_new_chunk(self.level, self.table.view_mut(), chunk, new);
         });
+    }
+}
+
+impl<S: Layout> Save for BloomFilter<S> {
+    fn save(&self, out: impl Write) -> io::Result<()> {
+        stored::write(self.shape, self.seed(), &self.table, out)
+    }
+
+    fn load(input: impl Read + Seek) -> Result<Self, LoadError> {
+        stored::read(input).map(|(shape, seed, table)| Self::around(shape, seed, table))
     }
 }
 

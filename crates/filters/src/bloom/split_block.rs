@@ -9,8 +9,10 @@ use super::{BloomFilter, Layout};
 use crate::batch::{CHUNK, Chunk};
 use crate::buffer::Buffer;
 use crate::builder::{Request, Sizing};
+use crate::error::within;
 use crate::limits::MAX_SPLIT_BLOCKS;
 use crate::probability::{at_least_once, binomial_mean, either};
+use crate::stored::Stored;
 use crate::table::{Offsets, Unaligned, View, ViewMut};
 use crate::vector::{vectorised, with_simd};
 use crate::{Error, Shape, VectorLevel};
@@ -222,6 +224,18 @@ impl Shape for SplitBlockShape {
 
     fn build(&self, seed: u64) -> Result<SplitBlock, Error> {
         SplitBlock::allocate(*self, seed)
+    }
+}
+
+impl Stored for SplitBlockShape {
+    const KIND: &str = "split-block";
+
+    fn parameters(self) -> [u64; 6] {
+        [self.blocks.into(), 0, 0, 0, 0, 0]
+    }
+
+    fn from_parameters([blocks, ..]: [u64; 6]) -> Result<Self, Error> {
+        Ok(Self { blocks: within("blocks", blocks, 1..=MAX_SPLIT_BLOCKS)? as u32 })
     }
 }
 

@@ -82,6 +82,9 @@ pub trait Layout: Copy + Debug + Send + Sync + 'static {
 
     fn free_slots(self, table: View<'_>, bucket: u32) -> u32;
 
+    /// The keys in a table that came from elsewhere, unless inserts could not have left it so.
+    fn count_keys(self, table: View<'_>, buckets: u32, bucket_size: u32) -> Option<u64>;
+
     /// Stores the fingerprint in a free slot, if the bucket has one.
     fn put(self, table: ViewMut<'_>, bucket: u32, fingerprint: u32) -> bool;
 

@@ -10,6 +10,7 @@ mod packed;
 mod shape;
 mod sizing;
 mod sorted;
+mod stored;
 
 use std::fmt;
 use std::ops::ControlFlow;
@@ -97,6 +98,11 @@ impl<L: Layout> CuckooFilter<L> {
     }
 
     fn allocate(shape: CuckooShape<L>, seed: u64) -> Result<Self, Error> {
+        Ok(Self::around(shape, seed, Table::zeroed(shape.memory_bytes())?))
+    }
+
+    /// Its length is 0, whatever the table holds.
+    fn around(shape: CuckooShape<L>, seed: u64, table: Table) -> Self {
         let hasher = Hasher::new(seed);
         let buckets = Buckets {
             layout: L::new(shape.bucket_size, shape.fingerprint_bits),
@@ -105,8 +111,7 @@ impl<L: Layout> CuckooFilter<L> {
             max_swaps: shape.max_swaps,
             eviction: shape.eviction,
         };
-        let table = Table::zeroed(shape.memory_bytes())?;
-        Ok(Self { shape, buckets, table, hasher, level: VectorLevel::current(), len: 0 })
+        Self { shape, buckets, table, hasher, level: VectorLevel::current(), len: 0 }
     }
 
     /// The filter's parameters and model.

@@ -238,6 +238,25 @@ impl<const OVERLAPPING: bool> Layout for Packed<OVERLAPPING> {
         free
     }
 
+    fn count_keys(self, table: View<'_>, buckets: u32, bucket_size: u32) -> Option<u64> {
+        if !OVERLAPPING {
+            return Some(
+                (0..buckets)
+                    .map(|bucket| u64::from(bucket_size - self.free_slots(table, bucket)))
+                    .sum(),
+            );
+        }
+        // A slot must name a window that there is.
+        (0..Self::RULES.slots(buckets.into(), bucket_size)).try_fold(0, |keys, slot| {
+            let stored = table.bits_from(slot * u64::from(self.slot_bits)) & self.slot_mask();
+            let place = stored >> self.tag_bits;
+            let is_sound = place < bucket_size.into()
+                && stored != place << self.tag_bits
+                && slot.wrapping_sub(place) < buckets.into();
+            (is_sound || stored == 0).then_some(keys + u64::from(is_sound))
+        })
+    }
+
     #[inline(always)]
     fn put(self, table: ViewMut<'_>, bucket: u32, fingerprint: u32) -> bool {
         self.change_first(table, bucket, |bits, part| self.put_in_part(bits, part, fingerprint))

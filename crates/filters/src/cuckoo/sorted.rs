@@ -226,6 +226,15 @@ impl Layout for SortedBuckets {
         free(self.read(table, bucket))
     }
 
+    fn count_keys(self, table: View<'_>, buckets: u32, _: u32) -> Option<u64> {
+        (0..buckets).try_fold(0, |keys, bucket| {
+            let (slots, code) =
+                (self.read(table, bucket), table.bits_from(self.start(bucket)) % (1 << CODE_BITS));
+            (slots.is_sorted() && code <= encode([15; 4]).into())
+                .then_some(keys + u64::from(4 - free(slots)))
+        })
+    }
+
     #[inline(always)]
     fn put(self, table: ViewMut<'_>, bucket: u32, fingerprint: u32) -> bool {
         self.replace(table, bucket, 0, fingerprint)

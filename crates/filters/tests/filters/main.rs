@@ -7,6 +7,7 @@ mod cuckoo_oracle;
 mod first_failure;
 mod models;
 mod sizing;
+mod stored;
 
 use filterbench_filters::prelude::*;
 

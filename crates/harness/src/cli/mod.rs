@@ -2,6 +2,7 @@
 
 mod check;
 mod compare;
+mod dedup;
 mod diff;
 mod flags;
 mod interrupt;
@@ -91,6 +92,9 @@ enum Command {
         #[arg(long, default_value = "table")]
         format: Format,
     },
+    /// Keep the first row for each key of a file
+    #[command(after_help = dedup::HELP)]
+    Dedup(dedup::Options),
     /// List the presets, filters, parameters, measures and metrics
     List,
 }
@@ -116,6 +120,7 @@ pub fn main(registry: Registry) -> ExitCode {
             .map(Folder::at)
             .try_for_each(|folder| report(&folder, &folder.open()?, format)),
         Command::Merge(options) => merge::merge(&options),
+        Command::Dedup(options) => dedup::dedup(&options),
         Command::Diff(options) => diff::diff(&options),
         Command::Check { filter, format } => check::check(filter.as_deref(), format, &registry),
         Command::List => print(|out| list::list(&registry, out)),

@@ -4,13 +4,12 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use hashbrown::HashTable;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
-use super::rows;
 use crate::machine::available_memory;
 use crate::parameter::bytes;
+use crate::rows::{KeySpec, Reader};
 
 /// Keys in the order of their first occurrence.
 pub struct KeyFile {
@@ -22,46 +21,41 @@ pub struct KeyFile {
 impl KeyFile {
     /// Reads one key a line or, with a column's name or number, one a row of a CSV or TSV file.
     pub fn read(path: &Path, column: Option<&str>) -> Result<Self, String> {
-        // The text, its distinct keys, their bounds and the set of them are all held at once.
-        let limit = (available_memory() / 6).min(8 << 30);
-        let too_large =
-            || format!("it is larger than {}, the limit with this much free memory", bytes(limit));
-        let file = File::open(path).map_err(|error| error.to_string())?;
-        if file.metadata().is_ok_and(|metadata| metadata.len() > limit) {
-            return Err(too_large());
-        }
-        let decoder =
-            DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file);
-        let mut text = Vec::new();
-        decoder.take(limit + 1).read_to_end(&mut text).map_err(|error| error.to_string())?;
-        if text.len() as u64 > limit {
-            return Err(too_large());
-        }
-        Self::parse(text, column)
+        Self::parse(File::open(path).map_err(|error| error.to_string())?, column)
     }
 
-    pub(super) fn parse(text: Vec<u8>, column: Option<&str>) -> Result<Self, String> {
-        if text.iter().take(4096).any(|&byte| byte == 0) {
-            return Err(
-                "it has NUL characters, so it is not text; save it as UTF-8, uncompressed".into()
-            );
-        }
-        let mut file = Self { text: Vec::new(), bounds: vec![0] };
+    pub(super) fn parse(input: impl Read, column: Option<&str>) -> Result<Self, String> {
+        // Each key also has its bound and its place in the set, and all three double as they grow.
+        let limit = (available_memory() / 4).min(16 << 30);
+        let spec = KeySpec {
+            columns: column.into_iter().map(String::from).collect(),
+            ..KeySpec::default()
+        };
+        let (mut reader, mut file) =
+            (Reader::open(input, &spec)?, Self { text: Vec::new(), bounds: vec![0] });
         let mut seen = HashTable::<(u32, u32)>::new();
         // Half of each hash is kept, so that growing the set reads no key again.
         let spread = |half: u32| u64::from(half) * 0x1_0000_0001;
-        rows::for_each_key(text, column, |key| {
-            let half = xxh3_64(key) as u32;
-            let is_key =
-                |&(other, known): &(u32, u32)| other == half && file.key(known.into()) == key;
-            if seen.find(spread(half), is_key).is_none() {
-                seen.insert_unique(spread(half), (half, file.len() as u32), |&(half, _)| {
-                    spread(half)
-                });
-                file.text.extend_from_slice(key);
-                file.bounds.push(file.text.len());
+        while let Some(block) = reader.next_block()? {
+            for key in block.keys {
+                let half = xxh3_64(key) as u32;
+                let is_key =
+                    |&(other, known): &(u32, u32)| other == half && file.key(known.into()) == key;
+                if seen.find(spread(half), is_key).is_none() {
+                    seen.insert_unique(spread(half), (half, file.len() as u32), |&(half, _)| {
+                        spread(half)
+                    });
+                    file.text.extend_from_slice(key);
+                    file.bounds.push(file.text.len());
+                }
             }
-        })?;
+            if file.text.len() as u64 + 24 * file.len() > limit {
+                return Err(format!(
+                    "its distinct keys take more than {}, the limit with this much free memory; use a sample of them",
+                    bytes(limit)
+                ));
+            }
+        }
         match file.len() {
             0 => Err("it holds no keys".into()),
             1 => Err("it holds one distinct key, and a trial needs a member and a probe".into()),

@@ -3,7 +3,6 @@
 
 mod file;
 mod generated;
-mod rows;
 
 use std::sync::Arc;
 
@@ -129,7 +128,7 @@ mod tests {
             );
         }
         let text: String = (0..720).map(|line| format!("key {}\n", line % 360)).collect();
-        let file = KeySource::File(Arc::new(KeyFile::parse(text.into_bytes(), None).unwrap()));
+        let file = KeySource::File(Arc::new(KeyFile::parse(text.as_bytes(), None).unwrap()));
         assert_eq!(file.supply(), 360);
         for seed in 0..50 {
             assert_eq!(distinct(&file, 200, 160, seed), 360);

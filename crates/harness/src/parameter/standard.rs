@@ -64,6 +64,11 @@ pub fn is_standard(name: &str) -> bool {
     NAMES.contains(&name)
 }
 
+/// `capacity`, `fp_target` or `bits_budget`.
+pub fn named(name: &str) -> Parameter {
+    sizing().into_iter().find(|each| each.name == name).expect("it is a standard parameter")
+}
+
 /// The parameters that size a filter, in the order of their columns.
 pub fn sizing() -> Vec<Parameter> {
     let rates = Domain::Numbers((Excluded(0.0), Excluded(1.0)), Unit::Share);

@@ -176,7 +176,9 @@ fn published_reports_work_on_a_desktop_and_a_phone() {
     let mut browser = Browser::start(&desk.path("profile"));
     let runs = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../results").read_dir().unwrap();
     let checked = runs
-        .map(|run| browser.check(&run.unwrap().path().canonicalize().unwrap().join("report.html")));
+        .map(|run| run.unwrap().path().canonicalize().unwrap())
+        .filter(|run| run.is_dir())
+        .map(|run| browser.check(&run.join("report.html")));
     assert!(checked.count() > 10);
 }
 

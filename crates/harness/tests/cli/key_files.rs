@@ -79,7 +79,7 @@ fn unusable_key_files_are_refused() {
         ("", "no keys"),
         ("\n \n", "no keys"),
         ("a\na\n", "one distinct key"),
-        ("PK\0\0", "not text"),
+        ("PK\x03\x04", "not text"),
     ] {
         desk.write("keys.txt", content);
         desk.refuses("sweep --filter bloom --key-file keys.txt", &["keys.txt", part]);

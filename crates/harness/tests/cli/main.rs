@@ -4,6 +4,7 @@ mod bad_input;
 mod browser;
 mod charts;
 mod compare;
+mod dedup;
 mod diff;
 mod folders;
 mod key_files;

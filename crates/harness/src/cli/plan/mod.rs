@@ -9,7 +9,7 @@ use itertools::Itertools;
 use super::flags::{self, Given};
 use super::{print, run};
 use crate::failure::{Failure, Result};
-use crate::parameter::{Parameter, parse_bytes, parse_nanoseconds, standard};
+use crate::parameter::{parse_bytes, parse_nanoseconds, standard};
 use crate::plan::{Needs, nearest};
 use crate::registry::Registry;
 
@@ -23,10 +23,10 @@ Examples:
 #[group(skip)]
 pub struct Options {
     /// The keys that the filter must hold, such as 200M
-    #[arg(long = "capacity", value_name = "KEYS", allow_negative_numbers = true, value_parser = |text: &str| sizing("capacity").parse(text))]
+    #[arg(long = "capacity", value_name = "KEYS", allow_negative_numbers = true, value_parser = |text: &str| standard::named("capacity").parse(text))]
     keys_held: f64,
     /// The highest false-positive rate, such as 0.1% [default: 1%, without --memory or --fp-cost]
-    #[arg(long = "fp-target", alias = "fp_target", value_name = "RATE", allow_negative_numbers = true, value_parser = |text: &str| sizing("fp_target").parse(text))]
+    #[arg(long = "fp-target", alias = "fp_target", value_name = "RATE", allow_negative_numbers = true, value_parser = |text: &str| standard::named("fp_target").parse(text))]
     highest_rate: Option<f64>,
     /// The most memory, such as 384MiB. Without --fp-target, find the lowest rate in it
     #[arg(long, value_name = "SIZE", value_parser = parse_bytes)]
@@ -45,13 +45,6 @@ pub struct Options {
     verify: bool,
     #[command(flatten)]
     run: run::Options,
-}
-
-fn sizing(name: &str) -> Parameter {
-    standard::sizing()
-        .into_iter()
-        .find(|each| each.name == name)
-        .expect("it is a standard parameter")
 }
 
 pub fn arguments(registry: &Registry) -> Vec<Arg> {
