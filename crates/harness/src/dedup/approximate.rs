@@ -40,13 +40,17 @@ pub struct Approximate {
 
 impl Approximate {
     pub fn new(size: Size) -> Result<Self> {
-        let builder = match size {
+        let shape = match size {
             Size::Target { capacity, fp_target } => {
-                Bloom::builder().capacity(capacity).fp_target(fp_target)
+                let builder = Bloom::builder().capacity(capacity).fp_target(fp_target);
+                // Each probe is a cache miss. At low rates, half of them take a fifth more memory.
+                builder.shape().and_then(|best| {
+                    builder.hashes(best.hashes().min(15).max(best.hashes() / 2)).shape()
+                })
             }
-            Size::Explicit { bits, hashes } => Bloom::builder().bits(bits).hashes(hashes),
+            Size::Explicit { bits, hashes } => Bloom::builder().bits(bits).hashes(hashes).shape(),
         };
-        let (shape, free) = (builder.shape().map_err(Failure::input)?, available_memory());
+        let (shape, free) = (shape.map_err(Failure::input)?, available_memory());
         if shape.memory_bytes() > free {
             return Err(Failure::input(format!(
                 "{size} needs {} of memory, and {} is free",

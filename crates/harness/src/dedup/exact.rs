@@ -81,13 +81,23 @@ pub fn exact(input: &mut Input, spec: &KeySpec, sorter: &mut Sorter) -> Result<(
 
     input.rewind()?;
     let mut known = KeySet::new(suspects.len)?;
-    let mut reader = Reader::open(input.read(), spec).map_err(|cause| input.fault(cause))?;
+    let mut reader =
+        Reader::open(input.read(), spec).map_err(|cause| input.fault(cause))?.trusting();
     sorter.begin(&reader)?;
     while let Some(block) = reader.next_block().map_err(|cause| input.fault(cause))? {
         let (hashes, mut new) = (hashes(&block.keys), vec![false; block.keys.len()]);
         suspects.look_up(suspects.filters.len(), &hashes, &mut new);
-        for ((is_suspect, key), hash) in new.iter_mut().zip(&block.keys).zip(hashes) {
-            *is_suspect = !*is_suspect || known.insert(hash, key)?;
+        let (mut positions, mut count) = (vec![0; new.len() + 1], 0);
+        for (position, is_suspect) in new.iter_mut().enumerate() {
+            // With no branch, since suspects come at random.
+            positions[count] = position;
+            count += usize::from(std::mem::replace(is_suspect, true));
+        }
+        for some in positions[..count].chunks(64) {
+            known.warm(some.iter().map(|&position| hashes[position]));
+            for &position in some {
+                new[position] = known.insert(hashes[position], block.keys[position])?;
+            }
         }
         sorter.sort(&block, &new)?;
     }

@@ -1,21 +1,22 @@
 //! An exact set of keys, whose bytes go to a temporary file once memory is short.
 
 use std::fs::File;
+use std::hint::black_box;
 use std::io::{self, Read, Seek, SeekFrom, Write};
-
-use hashbrown::HashTable;
 
 use crate::failure::{Failure, Result};
 use crate::filters::KeyHash;
 use crate::machine::available_memory;
 use crate::parameter::bytes;
 
-/// What the table takes for each key, at the most.
-const ENTRY_BYTES: u64 = 40;
+/// What the table takes for each key.
+const ENTRY_BYTES: u64 = 24;
 
+/// Its table is probed in a line, where a library's would not let a batch's cache misses overlap.
 pub struct KeySet {
-    /// Each key's hash, and where it stands in the log.
-    table: HashTable<(u64, u64)>,
+    /// Each key's hash, which is never 0, and where the key stands in the log.
+    slots: Vec<(u64, u64)>,
+    len: usize,
     log: Log,
 }
 
@@ -37,34 +38,72 @@ impl KeySet {
                 bytes(free)
             );
             return Err(Failure::at_run_time(message)
-                .help("--approximate needs about 5 bytes for each distinct key"));
+                .help("--approximate needs about 6.5 bytes for each distinct key"));
         }
         Ok(Self::within(expected, (free / 8).min(1 << 30) as usize))
     }
 
     fn within(expected: u64, most_in_memory: usize) -> Self {
         let log = Log { file: None, spilled: 0, tail: Vec::new(), most_in_memory };
-        // The filter of suspects lets a few more through.
-        Self { table: HashTable::with_capacity((expected + expected / 50) as usize), log }
+        Self { slots: vec![(0, 0); (expected + expected / 2) as usize + 1024], len: 0, log }
+    }
+
+    fn home(&self, hash: u64) -> usize {
+        ((u128::from(hash) * self.slots.len() as u128) >> 64) as usize
+    }
+
+    /// The first slot from this one on that is free or has the hash.
+    #[inline]
+    fn seek(&self, from: usize, hash: u64) -> usize {
+        let mut slots = (from..self.slots.len()).chain(0..from);
+        slots
+            .find(|&slot| [0, hash].contains(&self.slots[slot].0))
+            .expect("the table is never full")
+    }
+
+    /// Brings what inserting these keys will read into the cache, in loops whose misses overlap.
+    pub fn warm(&self, hashes: impl Iterator<Item = KeyHash> + Clone) {
+        let hashes = hashes.map(|hash| hash.0 | 1);
+        black_box(hashes.clone().fold(0, |all, hash| all ^ self.slots[self.home(hash)].0));
+        let places = Vec::from_iter(hashes.map(|hash| {
+            self.slots[self.seek(self.home(hash), hash)].1.wrapping_sub(self.log.spilled) as usize
+        }));
+        let byte = |at: usize| self.log.tail.get(at).copied().unwrap_or(0);
+        black_box(places.into_iter().fold(0, |all, at| all ^ byte(at) ^ byte(at.wrapping_add(48))));
+    }
+
+    /// The filter of suspects counts too few when it takes one for another, and passes some more.
+    #[cold]
+    fn grow(&mut self) {
+        let larger = vec![(0, 0); 2 * self.slots.len()];
+        for entry in
+            std::mem::replace(&mut self.slots, larger).into_iter().filter(|entry| entry.0 != 0)
+        {
+            let slot = self.seek(self.home(entry.0), 0);
+            self.slots[slot] = entry;
+        }
     }
 
     /// Says whether the key is new.
     #[inline]
-    pub fn insert(&mut self, KeyHash(hash): KeyHash, key: &[u8]) -> Result<bool> {
+    pub fn insert(&mut self, hash: KeyHash, key: &[u8]) -> Result<bool> {
         let failed = |error| {
             Failure::at_run_time(format!("cannot keep keys in a temporary file: {error}"))
                 .help("set TMPDIR to a folder with room")
         };
-        for &(_, at) in self.table.iter_hash(hash).filter(|(other, _)| *other == hash) {
-            if self.log.has(at, key).map_err(failed)? {
+        let hash = hash.0 | 1;
+        let mut slot = self.seek(self.home(hash), hash);
+        while self.slots[slot].0 != 0 {
+            if self.log.has(self.slots[slot].1, key).map_err(failed)? {
                 return Ok(false);
             }
+            slot = self.seek(slot + 1, hash);
         }
-        self.table.insert_unique(
-            hash,
-            (hash, self.log.push(key).map_err(failed)?),
-            |&(hash, _)| hash,
-        );
+        self.slots[slot] = (hash, self.log.push(key).map_err(failed)?);
+        self.len += 1;
+        if self.len > self.slots.len() / 5 * 4 {
+            self.grow();
+        }
         Ok(true)
     }
 }
@@ -109,10 +148,11 @@ fn keys_with_one_hash_stay_distinct_in_memory_and_on_disk() {
     for most_in_memory in [0, 50, 1 << 20] {
         let (mut set, mut oracle) =
             (KeySet::within(0, most_in_memory), std::collections::HashSet::new());
-        for n in 0..600_usize {
-            let key = "x".repeat(n * n % 23) + &"y".repeat(n % 5);
+        for n in 0..6000_usize {
+            let key = "x".repeat(n * n % 23) + &(n % 401).to_string();
             assert_eq!(
-                set.insert(KeyHash(key.len() as u64 % 2), key.as_bytes()).unwrap(),
+                set.insert(KeyHash((key.len() as u64 % 7).wrapping_neg() << 58), key.as_bytes())
+                    .unwrap(),
                 oracle.insert(key.clone())
             );
         }

@@ -132,6 +132,12 @@ impl<R: Read> Reader<R> {
         &self.preamble
     }
 
+    /// Skips the checks that only guard against a damaged file, for one that has passed them.
+    pub fn trusting(mut self) -> Self {
+        self.table.width = None;
+        self
+    }
+
     pub fn encoding(&self) -> Encoding {
         self.text.encoding
     }
@@ -143,8 +149,9 @@ impl<R: Read> Reader<R> {
         loop {
             let mut at = self.start;
             while let Some(row) = self.next_row(at)? {
-                let key =
-                    self.key_of(at..row.content_end).map_err(|fault| self.at_line(at, &fault))?;
+                let key = self
+                    .key_of(at..row.content_end, row.is_split)
+                    .map_err(|fault| self.at_line(at, &fault))?;
                 at = row.end;
                 self.rows.push((at - self.start, key));
             }
@@ -212,7 +219,7 @@ impl<R: Read> Reader<R> {
     }
 
     #[inline(always)]
-    fn key_of(&mut self, mut row: Range<usize>) -> Result<Key, String> {
+    fn key_of(&mut self, mut row: Range<usize>, is_split: bool) -> Result<Key, String> {
         let (text, Table { columns, width, .. }) = (&self.buffer[..], &self.table);
         let separator = self.splitter.separator;
         let is_filler = |byte: &u8| byte.is_ascii_whitespace() || Some(*byte) == separator;
@@ -229,9 +236,22 @@ impl<R: Read> Reader<R> {
                 "the row ends after field {}, and the key is field {needed}",
                 fields.len()
             ));
-        } else if width
-            .and_then(|width| fields.get(width))
-            .is_some_and(|extra| !text[extra.start..row.end].iter().all(is_filler))
+        }
+        let first_extra =
+            |width: usize| match fields.get(needed).zip(separator).filter(|_| !is_split) {
+                Some((rest, _)) if width == needed => Some(rest.start),
+                // Many separators are quicker to count than to find.
+                Some((rest, separator)) => {
+                    let (mut separators, room) =
+                        (memchr_iter(separator, &text[rest.clone()]), width - needed);
+                    let is_within = room > 4 && separators.clone().count() < room;
+                    if is_within { None } else { Some(rest.start + separators.nth(room - 1)?) }
+                }
+                None => fields.get(width).map(|extra| extra.start),
+            };
+        if width
+            .and_then(first_extra)
+            .is_some_and(|start| !text[start..row.end].iter().all(is_filler))
         {
             return Err(format!(
                 "the row has more fields than the {} of the header; quote a field that holds the separator, or give the column by number",

@@ -22,6 +22,8 @@ pub struct Row {
     /// Where its line end starts, and where that ends.
     pub content_end: usize,
     pub end: usize,
+    /// Is each field by itself? If not, the last stands for all that were not wanted.
+    pub is_split: bool,
 }
 
 /// Each has the place of the quote that is at fault.
@@ -76,7 +78,11 @@ impl Splitter {
     #[inline(always)]
     fn ending_at(self, text: &[u8], start: usize, line_end: usize) -> Row {
         let has_return = line_end > start && text[line_end - 1] == b'\r';
-        Row { content_end: line_end - usize::from(has_return), end: text.len().min(line_end + 1) }
+        Row {
+            content_end: line_end - usize::from(has_return),
+            end: text.len().min(line_end + 1),
+            is_split: false,
+        }
     }
 
     fn quoted_row(
@@ -109,7 +115,7 @@ impl Splitter {
             }
             fields.push(from..end);
             match row {
-                Some(row) => return Ok(row),
+                Some(row) => return Ok(Row { is_split: true, ..row }),
                 None => from = stop + 1,
             }
         }

@@ -80,7 +80,7 @@ impl Head {
 
 impl Table {
     pub fn fields_wanted(&self) -> usize {
-        if self.columns.is_empty() { 0 } else { self.width.unwrap_or(self.last_column + 1) }
+        if self.columns.is_empty() { 0 } else { self.last_column + 1 }
     }
 
     pub fn find(text: &[u8], line_end: u8, spec: &KeySpec) -> Result<(Splitter, Self), String> {
