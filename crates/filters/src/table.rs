@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code)]
 
+use std::alloc::{self, Layout};
 use std::fmt;
 use std::ptr::NonNull;
 
@@ -23,18 +24,18 @@ const NEAR_BYTES: usize = 4 << 20;
 /// About what one core can count on of a last-level cache.
 const CACHED_BYTES: usize = 24 << 20;
 
-/// Keeps a table's bytes allocated. They are reached through [`Table::start`] only.
-#[expect(dead_code, reason = "the fields are held to be dropped")]
+/// What holds a table's bytes. They are reached through [`Table::start`] only.
 enum Allocation {
-    Heap(Vec<u8>),
-    Mapped(MmapMut),
+    /// Of exactly the table and its guard, so that a memory checker sees a load past them.
+    Heap(Layout),
+    Mapped(#[expect(dead_code, reason = "it is held to be dropped")] MmapMut),
 }
 
 pub struct Table {
     start: NonNull<u8>,
     /// The size without the guard.
     len: usize,
-    _allocation: Allocation,
+    allocation: Allocation,
 }
 
 // SAFETY: a table owns its bytes, as a `Vec<u8>` does.
@@ -51,16 +52,20 @@ impl Table {
         let len = usize::try_from(bytes).ok().filter(|&len| len < isize::MAX as usize / 2)?;
         let padded = len + GUARD;
         if len < HUGE_PAGE / 2 {
-            let mut heap = bytemuck::allocation::try_zeroed_vec::<u8>(padded + LINE).ok()?;
-            let start = commit(&mut heap, LINE, padded);
-            return Some(Self { start, len, _allocation: Allocation::Heap(heap) });
+            let layout = Layout::from_size_align(padded, LINE).ok()?;
+            // SAFETY: with its guard, the layout is not empty.
+            let start = NonNull::new(unsafe { alloc::alloc_zeroed(layout) })?;
+            return Some(Self { start, len, allocation: Allocation::Heap(layout) });
         }
         let mut map = MmapMut::map_anon(padded.next_multiple_of(HUGE_PAGE) + HUGE_PAGE).ok()?;
         // Only advice: without huge pages the table works, with more TLB misses.
         #[cfg(target_os = "linux")]
         let _ = map.advise(memmap2::Advice::HugePage);
-        let start = commit(&mut map, HUGE_PAGE, padded);
-        Some(Self { start, len, _allocation: Allocation::Mapped(map) })
+        let skip = map.as_ptr().addr().wrapping_neg() % HUGE_PAGE;
+        let table = &mut map[skip..skip + padded];
+        // The pages are touched now, so that no insert waits for one.
+        table.chunks_mut(PAGE).for_each(|page| page[0] = std::hint::black_box(0));
+        Some(Self { start: NonNull::from(table).cast(), len, allocation: Allocation::Mapped(map) })
     }
 
     pub(crate) fn bytes(&self) -> &[u8] {
@@ -74,8 +79,8 @@ impl Table {
 
     #[inline(always)]
     pub(crate) fn view(&self) -> View<'_> {
-        // SAFETY: `commit` checked that `len + GUARD` initialised bytes follow `start`, and they
-        // stay where they are until `_allocation` is dropped.
+        // SAFETY: `allocate` put `len + GUARD` initialised bytes at `start`, and they stay where
+        // they are until the table is dropped.
         View(unsafe { std::slice::from_raw_parts(self.start.as_ptr(), self.len + GUARD) })
     }
 
@@ -86,14 +91,13 @@ impl Table {
     }
 }
 
-/// Finds `len` aligned bytes in `memory` and touches their pages, so that no insert waits for one.
-fn commit(memory: &mut [u8], alignment: usize, len: usize) -> NonNull<u8> {
-    let skip = memory.as_ptr().addr().wrapping_neg() % alignment;
-    let table = &mut memory[skip..skip + len];
-    for page in table.chunks_mut(PAGE) {
-        page[0] = std::hint::black_box(0);
+impl Drop for Table {
+    fn drop(&mut self) {
+        if let Allocation::Heap(layout) = self.allocation {
+            // SAFETY: `allocate` got `start` for this layout, and nothing else frees it.
+            unsafe { alloc::dealloc(self.start.as_ptr(), layout) }
+        }
     }
-    NonNull::from(table).cast()
 }
 
 impl Clone for Table {

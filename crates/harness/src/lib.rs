@@ -17,6 +17,8 @@ mod dedup;
 mod experiment;
 mod failure;
 mod folder;
+#[cfg(test)]
+mod fuzz;
 mod grid;
 mod keys;
 mod machine;

@@ -7,6 +7,7 @@ use itertools::Itertools;
 
 use super::figure::Cut;
 use super::observe::{Observation, Reading};
+use super::style::Palette;
 use crate::experiment::{Chart, Kind, Name};
 use crate::folder::Manifest;
 use crate::parameter::{Value, standard};
@@ -29,6 +30,7 @@ pub struct Arrangement<'a> {
     pub series: Vec<&'a str>,
     pub panels: Vec<&'a str>,
     pub manifest: &'a Manifest,
+    pub palette: Palette,
 }
 
 /// Each item once, in order. There are often few among very many, so they are not collected first.
@@ -84,8 +86,11 @@ impl<'a> Arrangement<'a> {
                     .map(|&name| (kind, name)),
             );
         }
+        let palette = Palette(
+            chart.colours.iter().map(|(filter, rgb)| (manifest.rank(&filter.text), *rgb)).collect(),
+        );
         let mut arrangement =
-            Self { observations, along, x, free: Vec::new(), series, panels, manifest };
+            Self { observations, along, x, free: Vec::new(), series, panels, manifest, palette };
         let is_choice = |name: &str| {
             !standard::is_standard(name) || ["fp_target", "bits_budget", "probes"].contains(&name)
         };

@@ -110,7 +110,8 @@ fn with_points(
     let mut keys = distinct(observations.iter().map(|each| SeriesKey::of(each, arranged)));
     figure.cuts.push(("series", keys.len(), MAX_SERIES));
     keys.truncate(MAX_SERIES);
-    let styles = style::assign(&keys.iter().map(|key| Some(key.filter?.0)).collect_vec());
+    let styles =
+        style::assign(&keys.iter().map(|key| Some(key.filter?.0)).collect_vec(), &arranged.palette);
     figure.series =
         keys.iter().zip(styles).map(|(key, style)| key.series(arranged, style)).collect();
 

@@ -34,6 +34,14 @@ impl Known<'_> {
             .suggest(&name.text, known))
     }
 
+    fn filter(&self, name: &Name) -> Result<()> {
+        self.among(
+            name,
+            "filter of this run",
+            self.settings.iter().map(|settings| settings.word("filter")).dedup(),
+        )
+    }
+
     fn metric(&self, name: &Name) -> Result<()> {
         self.among(name, "metric", metrics::ALL.iter().map(|metric| metric.name))?;
         let measures = metrics::named(&name.text)
@@ -122,6 +130,7 @@ pub fn check_names(
             .chain(&chart.panels)
             .try_for_each(|name| known.among(name, "parameter", known.parameters()))?;
         known.selection(&chart.selection)?;
+        chart.colours.iter().try_for_each(|(filter, _)| known.filter(filter))?;
         chart.z.iter().try_for_each(|name| known.metric(name))?;
         if let Some(fault) = fault_of_kind(chart) {
             return Err(source.error(&chart.span, fault));
@@ -151,12 +160,7 @@ pub fn check_names(
         }
     }
     if let Some(baseline) = &presentation.baseline {
-        let filters = settings.iter().map(|settings| settings.word("filter")).dedup();
-        known.among(
-            &Name { text: baseline.text.clone(), span: baseline.span.clone() },
-            "filter of this run",
-            filters,
-        )?;
+        known.filter(&Name { text: baseline.text.clone(), span: baseline.span.clone() })?;
     }
     for reference in &presentation.references {
         known.metric(&reference.metric)?;

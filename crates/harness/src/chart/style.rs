@@ -54,11 +54,21 @@ pub struct Style {
 /// For series that several filters share.
 const NEUTRAL: RGBColor = RGBColor(0x55, 0x66, 0x88);
 
-pub fn of_filter(rank: usize) -> Style {
-    Style {
-        colour: COLOURS[rank % COLOURS.len()],
-        marker: MARKERS[rank % MARKERS.len()],
-        is_hollow: false,
+/// The colours that a chart gives to some filters, by their rank.
+pub struct Palette(pub Vec<(usize, [u8; 3])>);
+
+impl Palette {
+    pub fn of_filter(&self, rank: usize) -> Style {
+        let chosen = self
+            .0
+            .iter()
+            .find(|(filter, _)| *filter == rank)
+            .map(|&(_, [red, green, blue])| RGBColor(red, green, blue));
+        Style {
+            colour: chosen.unwrap_or(COLOURS[rank % COLOURS.len()]),
+            marker: MARKERS[rank % MARKERS.len()],
+            is_hollow: false,
+        }
     }
 }
 
@@ -84,10 +94,10 @@ pub fn is_dark(RGBColor(red, green, blue): RGBColor) -> bool {
 ///
 /// A filter keeps its colour in every chart. If it has several series, they run from a light shade
 /// of it to a dark one, and differ in their markers too.
-pub fn assign(ranks: &[Option<usize>]) -> Vec<Style> {
+pub fn assign(ranks: &[Option<usize>], palette: &Palette) -> Vec<Style> {
     let shades = |same: &[Option<usize>]| {
         let (count, rank) = (same.len(), same[0]);
-        let colour = rank.map_or(NEUTRAL, |rank| of_filter(rank).colour);
+        let colour = rank.map_or(NEUTRAL, |rank| palette.of_filter(rank).colour);
         // Beside other filters, the shades stay nearer their own colour.
         let (lightest, darkest) = match count {
             1 => (0.0, 0.0),

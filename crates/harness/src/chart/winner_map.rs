@@ -56,7 +56,8 @@ pub fn figure(arranged: &Arrangement<'_>, x: &Quantity, summary: &Summary<'_>) -
             let is_clear = next.is_none_or(|next| time.over(&next.2, 0.05).is_clear());
             let (rank, write) =
                 (arranged.manifest.rank(filter), |time| Unit::Nanoseconds.approximate(time, 3));
-            let (style, rate) = (style::of_filter(rank), Unit::Share.exact(rounded(rate, 1)));
+            let (style, rate) =
+                (arranged.palette.of_filter(rank), Unit::Share.exact(rounded(rate, 1)));
             let next = next.map(|(each, _, time)| {
                 format!("\nnext: {}, {}", kind_of(each).0, write(time.value()))
             });
@@ -83,7 +84,7 @@ pub fn figure(arranged: &Arrangement<'_>, x: &Quantity, summary: &Summary<'_>) -
     let series = |&(rank, filter): &(usize, &str)| Series {
         label: filter.into(),
         filter: filter.into(),
-        style: style::of_filter(rank),
+        style: arranged.palette.of_filter(rank),
     };
     figure.series = winners.iter().map(series).collect();
     let losers = arranged.observations.iter().map(|each| kind_of(each).0).unique();

@@ -83,13 +83,15 @@ fn named(path: &Option<PathBuf>) -> Option<&Path> {
 }
 
 impl Options {
-    fn key_spec(&self) -> KeySpec {
-        let extension = named(&self.file).and_then(Path::extension).unwrap_or_default();
+    fn key_spec(&self, input: &Input) -> KeySpec {
+        let file = named(&self.file).map(KeySpec::for_file).unwrap_or_default();
         KeySpec {
             columns: self.column.clone(),
             header: self.header,
-            is_table: ["csv", "tsv"].iter().any(|known| extension.eq_ignore_ascii_case(known)),
-            separator: self.separator,
+            is_table: file.is_table,
+            // In one pass, the lines of a stream must not wait.
+            may_be_table: !self.approximate || input.len().is_some(),
+            separator: self.separator.or(file.separator),
             no_quotes: self.no_quotes,
         }
     }
@@ -141,6 +143,12 @@ impl Options {
 
     /// Only the output may replace the input. Says whether it does.
     fn check_paths(&self) -> Result<bool> {
+        if [&self.dropped, &self.state]
+            .into_iter()
+            .any(|path| path.is_some() && named(path).is_none())
+        {
+            return Err(Failure::input("--dropped and --state need a file's name, and not `-`"));
+        }
         let stream = |path, handle: fn() -> std::io::Result<same_file::Handle>| match named(path) {
             Some(path) => (Some(Output::target(path)), None),
             None => (
@@ -194,23 +202,24 @@ pub fn dedup(options: &Options) -> Result<()> {
             say(summary);
             Ok(())
         }
-        Err(Stop::ClosedPipe) => Ok(()),
-        Err(Stop::Failed(failure)) if options.state.is_some() && failure.status == 1 => {
-            Err(failure.help(
-                "the state is as it was; a filter cannot grow, so a larger one needs a new state",
-            ))
-        }
+        // The pipe is then that of the dropped rows.
+        Err(Stop::ClosedPipe) => named(&options.output)
+            .filter(|path| path.is_file() || !path.exists())
+            .map_or(Ok(()), |path| {
+                Err(Failure::writing(path, "the reader of --dropped closed its pipe"))
+            }),
         Err(Stop::Failed(failure)) => Err(failure),
     }
 }
 
 /// Returns what to say at the end.
 fn copy_rows(options: &Options, progress: &ProgressBar) -> Result<String, Stop> {
-    let (spec, in_place) = (options.key_spec(), options.check_paths()?);
+    let in_place = options.check_paths()?;
     if named(&options.file).is_none() && std::io::stdin().is_terminal() {
         say("reading rows from the keyboard; end them with Ctrl-D, or name a file");
     }
     let mut input = Input::open(named(&options.file), progress.clone())?;
+    let spec = options.key_spec(&input);
     let state = options.state.as_deref().map(|path| StateFile::lock(path, &spec)).transpose()?;
     let mut filter = options.approximate.then(|| options.filter(state.as_ref())).transpose()?;
     interrupt::on_signal(dedup::remove_staged_files);
@@ -239,10 +248,13 @@ fn copy_rows(options: &Options, progress: &ProgressBar) -> Result<String, Stop> 
     }
     outputs.into_iter().try_for_each(|output| output.commit(is_final))?;
 
-    let Tally { kept, dropped, keyless } = sorter.tally;
+    let Tally { kept, dropped, keyless, above } = sorter.tally;
     let mut summary = format!("{} rows read, {kept} kept, {dropped} dropped", kept + dropped);
     if keyless > 0 {
         summary += &format!("; {keyless} of the kept are blank or have an empty key");
+    }
+    if above > 1 {
+        summary += &format!("; the first {above} rows passed through as title and header");
     }
     if let Some(filter) = filter {
         let of = match filter.size {
@@ -254,6 +266,13 @@ fn copy_rows(options: &Options, progress: &ProgressBar) -> Result<String, Stop> 
             "\nexpected number of distinct rows lost: {loss}; the filter holds {}{of} keys",
             filter.keys
         );
+        if state.is_some() && filter.fullness() > 0.8 {
+            summary += &format!(
+                "\nwarning: the state is {:.0}% full\nhelp: {}",
+                100.0 * filter.fullness(),
+                dedup::TO_GROW
+            );
+        }
     }
     Ok(summary)
 }

@@ -96,16 +96,22 @@ enum Command {
     #[command(after_help = dedup::HELP)]
     Dedup(dedup::Options),
     /// List the presets, filters, parameters, measures and metrics
+    #[command(after_help = "Example:\n  filterbench list")]
     List,
+    /// Print a script that completes commands and flags in your shell
+    #[command(
+        after_help = "Example:\n  filterbench completions bash > ~/.local/share/bash-completion/completions/filterbench"
+    )]
+    Completions { shell: clap_complete::Shell },
 }
 
 /// Runs the `filterbench` command line with the registry's filters.
 pub fn main(registry: Registry) -> ExitCode {
-    let matches = Cli::command()
+    let mut command = Cli::command()
         .mut_subcommand("compare", |command| command.args(compare::arguments(&registry)))
         .mut_subcommand("plan", |command| command.args(plan::arguments(&registry)))
-        .mut_subcommand("sweep", |command| command.args(sweep::arguments(&registry)))
-        .get_matches();
+        .mut_subcommand("sweep", |command| command.args(sweep::arguments(&registry)));
+    let matches = command.clone().get_matches();
     let given = Given::read(matches.subcommand().map_or(&matches, |(_, own)| own), &registry);
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let result = VectorLevel::from_env().map_err(Failure::input).and_then(|_| match cli.command {
@@ -123,6 +129,12 @@ pub fn main(registry: Registry) -> ExitCode {
         Command::Dedup(options) => dedup::dedup(&options),
         Command::Diff(options) => diff::diff(&options),
         Command::Check { filter, format } => check::check(filter.as_deref(), format, &registry),
+        Command::Completions { shell } => {
+            // `generate` would panic on a closed pipe.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut command, "filterbench", &mut script);
+            print(|out| out.write_all(&script))
+        }
         Command::List => print(|out| list::list(&registry, out)),
     });
     result.map_or_else(

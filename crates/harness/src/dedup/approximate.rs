@@ -12,6 +12,8 @@ use crate::machine::available_memory;
 use crate::parameter::{Unit, bytes, rounded};
 use crate::rows::{KeySpec, Reader};
 
+pub const TO_GROW: &str = "a state cannot grow: to enlarge one, pass the earlier outputs through a new state with room for the days to come";
+
 /// How the filter is sized, which also says when it is full.
 #[derive(Clone, Copy, PartialEq, Deserialize, Serialize)]
 #[serde(untagged)]
@@ -76,6 +78,16 @@ impl Approximate {
             }
         }
         lost - before
+    }
+
+    /// It stops at 1.
+    pub fn fullness(&self) -> f64 {
+        match self.size {
+            Size::Target { capacity, .. } => self.keys as f64 / capacity as f64,
+            Size::Explicit { bits, hashes } => {
+                self.keys as f64 * f64::from(hashes) / bits as f64 / 2_f64.ln()
+            }
+        }
     }
 
     /// How many more new keys are sure to fit. With none, the filter may still take some.
@@ -155,5 +167,6 @@ impl Approximate {
             "stopped after {rows} rows, before the filter is overfull: {limit}"
         ))
         .help(advice)
+        .help(TO_GROW)
     }
 }

@@ -51,6 +51,9 @@ impl Input {
                 .help("set TMPDIR to a folder with room, or give the input as a file"),
             None if cause.contains("a quote") => Failure::reading(Path::new(&self.name), cause)
                 .help("if quotes are ordinary characters in this file, add --no-quotes"),
+            None if cause.starts_with("its separator") => {
+                Failure::reading(Path::new(&self.name), cause).help("give it with --separator")
+            }
             None => Failure::reading(Path::new(&self.name), cause),
         }
     }

@@ -9,7 +9,7 @@ mod state;
 
 use std::io::Read;
 
-pub use approximate::{Approximate, Size};
+pub use approximate::{Approximate, Size, TO_GROW};
 pub use exact::exact;
 pub use input::Input;
 pub use output::{Output, remove_staged_files};
@@ -37,6 +37,8 @@ pub struct Tally {
     pub kept: u64,
     pub dropped: u64,
     pub keyless: u64,
+    /// The title and the header.
+    pub above: usize,
 }
 
 /// Sends each row to where it belongs.
@@ -54,7 +56,7 @@ impl Sorter {
 
     /// Both outputs get the header, so that each is a table like the input.
     fn begin(&mut self, reader: &Reader<impl Read>) -> Result<(), Stop> {
-        self.encoding = reader.encoding();
+        (self.encoding, self.tally.above) = (reader.encoding(), reader.rows_above());
         [true, false].into_iter().try_for_each(|is_kept| self.write(is_kept, reader.preamble()))
     }
 

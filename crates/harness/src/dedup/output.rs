@@ -66,7 +66,7 @@ impl Output {
             let folder = target.parent().unwrap_or(Path::new("."));
             // Unlike a plain temporary file, this gets the permissions of any new file.
             let made = tempfile::Builder::new()
-                .prefix(".filterbench-")
+                .prefix(".dedup-")
                 .make_in(folder, |path| File::create_new(path));
             let (file, staged) = made.map_err(|error| io::Error::from(error.kind()))?.into_parts();
             all.push(staged.to_path_buf());

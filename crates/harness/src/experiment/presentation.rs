@@ -57,6 +57,8 @@ pub struct Chart {
     pub z_scale: Option<Scale>,
     /// The filter whose crossings with the other series are marked.
     pub crossovers: Option<String>,
+    /// Red, green and blue, for filters that are not to have their usual colour.
+    pub colours: Vec<(Name, [u8; 3])>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -169,6 +171,7 @@ fn chart(source: &Source, (table, span): Table<'_>) -> Result<Chart> {
         "y_scale",
         "z_scale",
         "crossovers",
+        "colours",
     ];
     source.only_keys(table, &keys)?;
     let names = |key| Ok(source.list(table, key)?.into_iter().map(Name::from).collect());
@@ -195,8 +198,33 @@ fn chart(source: &Source, (table, span): Table<'_>) -> Result<Chart> {
         x_scale: choice(source, table, "x_scale", &scales)?,
         y_scale: choice(source, table, "y_scale", &scales)?,
         z_scale: choice(source, table, "z_scale", &scales)?,
+        colours: colours(source, table)?,
         crossovers: source.single(table, "crossovers")?.map(|filter| filter.text),
     })
+}
+
+fn colours(source: &Source, chart: &dyn TableLike) -> Result<Vec<(Name, [u8; 3])>> {
+    let mut colours = Vec::new();
+    for (table, _) in source.tables(chart, "colours")? {
+        for (filter, _) in table.iter() {
+            let Some(Written { text, span }) = source.single(table, filter)? else { continue };
+            let digits = text.strip_prefix('#').filter(|digits| digits.len() == 6);
+            let Some([_, rgb @ ..]) = digits
+                .and_then(|digits| u32::from_str_radix(digits, 16).ok())
+                .map(u32::to_be_bytes)
+            else {
+                return Err(source.error(
+                    &span,
+                    "a colour is # and six hexadecimal digits, such as \"#0072b2\"",
+                ));
+            };
+            colours.push((
+                Name { text: filter.to_lowercase(), span: Source::key_span(table, filter) },
+                rgb,
+            ));
+        }
+    }
+    Ok(colours)
 }
 
 fn choice<T: Copy>(

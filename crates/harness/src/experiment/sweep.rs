@@ -68,8 +68,9 @@ impl Sweep {
                 return Err(source.error(&second.span, format!("give {one} or {other}, not both")));
             }
         }
-        if let (Some(column), None) = (sweep.axis("key_column"), sweep.axis("key_file")) {
-            return Err(source.error(&column.span, "key_column needs a key_file"));
+        let of_a_file = sweep.axis("key_column").or(sweep.axis("more_keys"));
+        if let (Some(axis), None) = (of_a_file, sweep.axis("key_file")) {
+            return Err(source.error(&axis.span, format!("{} needs a key_file", axis.name)));
         }
         Ok(sweep)
     }

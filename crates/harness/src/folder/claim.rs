@@ -122,18 +122,20 @@ impl Folder {
         self.remove_charts_but(&[])
     }
 
+    /// A chart's first line has the name that it was drawn under, so a renamed copy is the user's too.
+    pub fn is_users_chart(&self, file: &str) -> bool {
+        let (path, mark) =
+            (self.0.join(super::CHARTS).join(file), format!("data-filterbench=\"{file}\""));
+        let is_ours = |svg: String| svg.lines().next().is_none_or(|first| first.contains(&mark));
+        path.exists() && !fs::read_to_string(path).is_ok_and(is_ours)
+    }
+
     /// Removes the charts that a run drew, unless they have one of these names. Users' own files stay.
     pub fn remove_charts_but(&self, kept: &[&str]) -> Result<()> {
         for entry in fs::read_dir(self.0.join(super::CHARTS)).into_iter().flatten().flatten() {
             let file = entry.file_name().to_string_lossy().into_owned();
             let is_old = file.strip_suffix(".svg").is_some_and(|name| !kept.contains(&name));
-            // A chart's first line has the name that it was given, so a renamed copy is the user's.
-            let is_ours = |svg: String| {
-                svg.lines()
-                    .next()
-                    .is_some_and(|first| first.contains(&format!("data-filterbench=\"{file}\"")))
-            };
-            if is_old && fs::read_to_string(entry.path()).is_ok_and(is_ours) {
+            if is_old && !self.is_users_chart(&file) {
                 self.remove(&format!("{}/{file}", super::CHARTS))?;
             }
         }

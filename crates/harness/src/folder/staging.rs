@@ -7,7 +7,7 @@ use super::Folder;
 use crate::failure::{Failure, Result};
 
 /// Starts the name of a file that is not yet in its place.
-const PREFIX: &str = ".filterbench-";
+const PREFIX: &str = ".filterbench-unfinished-";
 
 impl Folder {
     /// Replaces a derived file with what `content` writes.

@@ -78,7 +78,7 @@ impl KeyFiles {
         };
         settings.set("key_file", Some(loaded.name.clone()));
         settings.set("key_column", loaded.column.clone());
-        KeySource::File(loaded.file.clone())
+        KeySource::File { file: loaded.file.clone(), derives: settings.get("more_keys").is_some() }
     }
 }
 

@@ -163,7 +163,7 @@ impl<'a> Block<'a> {
                 settings.set(parameter.name, Some(value.clone()));
             }
             let keys = files.source_for(&mut settings);
-            if let (KeySource::File(file), true) = (&keys, self.default_capacity) {
+            if let (KeySource::File { file, .. }, true) = (&keys, self.default_capacity) {
                 settings.set("capacity", Some(Value::Number((file.len() / 2) as f64)));
             }
             (settings, keys)

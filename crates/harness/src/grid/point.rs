@@ -50,11 +50,11 @@ impl Point {
             _ => ((capacity as f64 * settings.number("occupancy").unwrap_or(1.0)).round() as u64)
                 .max(1),
         };
-        // A probe must be left over, and for churn a key to swap in as well.
-        let needed = offered + 1 + u64::from(measure == Measure::Churn);
+        // A probe must be left over.
+        let needed = offered + 1;
         if needed > keys.supply() {
             return Err(format!(
-                "key_file has {} distinct keys, and {needed} are needed, with more to serve as probes; set the capacity to about half the distinct keys",
+                "key_file has {} distinct keys, and {needed} are needed, with more to serve as probes; set more_keys to `derived`, or the capacity to about half the distinct keys",
                 keys.supply()
             )
             .into());

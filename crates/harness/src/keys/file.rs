@@ -21,18 +21,16 @@ pub struct KeyFile {
 impl KeyFile {
     /// Reads one key a line or, with a column's name or number, one a row of a CSV or TSV file.
     pub fn read(path: &Path, column: Option<&str>) -> Result<Self, String> {
-        Self::parse(File::open(path).map_err(|error| error.to_string())?, column)
+        let spec = column
+            .map(|column| KeySpec { columns: vec![column.into()], ..KeySpec::for_file(path) });
+        Self::parse(File::open(path).map_err(|error| error.to_string())?, &spec.unwrap_or_default())
     }
 
-    pub(super) fn parse(input: impl Read, column: Option<&str>) -> Result<Self, String> {
+    pub(super) fn parse(input: impl Read, spec: &KeySpec) -> Result<Self, String> {
         // Each key also has its bound and its place in the set, and all three double as they grow.
         let limit = (available_memory() / 4).min(16 << 30);
-        let spec = KeySpec {
-            columns: column.into_iter().map(String::from).collect(),
-            ..KeySpec::default()
-        };
         let (mut reader, mut file) =
-            (Reader::open(input, &spec)?, Self { text: Vec::new(), bounds: vec![0] });
+            (Reader::open(input, spec)?, Self { text: Vec::new(), bounds: vec![0] });
         let mut seen = HashTable::<(u32, u32)>::new();
         // Half of each hash is kept, so that growing the set reads no key again.
         let spread = |half: u32| u64::from(half) * 0x1_0000_0001;

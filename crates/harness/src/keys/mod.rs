@@ -20,6 +20,9 @@ pub enum Keys<'a> {
     Bytes(&'a [&'a [u8]]),
 }
 
+/// From this number on there are new keys even if a file has run out: its keys, each with a suffix.
+pub const FIRST_DERIVED: u64 = 1 << 61;
+
 /// The number of the `nth` absent key.
 pub fn probe(nth: u64) -> u64 {
     !nth
@@ -28,23 +31,28 @@ pub fn probe(nth: u64) -> u64 {
 #[derive(Clone)]
 pub enum KeySource {
     Generated(Generated),
-    File(Arc<KeyFile>),
+    File {
+        file: Arc<KeyFile>,
+        /// Are the probes, and any members past the file's own keys, derived from those?
+        derives: bool,
+    },
 }
 
 impl KeySource {
     /// How many distinct keys there are, for members and probes together.
     pub fn supply(&self) -> u64 {
         match self {
-            Self::Generated(_) => 1 << 62,
-            Self::File(file) => file.len(),
+            Self::File { file, derives: false } => file.len(),
+            _ => 1 << 62,
         }
     }
 
     /// Numbers the keys in an order of the trial's own.
     pub fn shuffled(&self, rng: &mut Xoshiro256PlusPlus) -> KeyStream<'_> {
         let (start, draw): (u64, u64) = rng.random();
-        let coprime = |&stride: &u64| greatest_common_divisor(stride, self.supply()) == 1;
-        let stride = (draw % self.supply()..).find(coprime).unwrap_or(1);
+        let len = if let Self::File { file, .. } = self { file.len() } else { 1 };
+        let coprime = |&stride: &u64| greatest_common_divisor(stride, len) == 1;
+        let stride = (draw % len..).find(coprime).unwrap_or(1);
         KeyStream { source: self, start, stride, integers: Vec::new(), text: Vec::new() }
     }
 }
@@ -70,15 +78,19 @@ impl KeyStream<'_> {
             KeySource::Generated(kind) => {
                 kind.with(self.start, numbers, &mut self.integers, &mut self.text, work)
             }
-            KeySource::File(file) => {
+            KeySource::File { file, derives } => {
                 // Copied side by side, as a program's keys would be, so that timings do not
                 // include the cache misses of fetching them from all over the file.
                 self.text.clear();
                 self.integers.clear();
                 self.integers.push(0);
                 let len = file.len();
+                let position = |number: u64| match number.wrapping_add(len) {
+                    from_the_end if from_the_end < len && !derives => Some(from_the_end),
+                    _ => Some(number).filter(|&number| number < len),
+                };
                 let key = |&number: &u64| {
-                    let position = if number >= len { number.wrapping_add(len) } else { number };
+                    let position = position(number).unwrap_or_else(|| number % len);
                     file.key((position * self.stride + self.start % len) % len)
                 };
                 // All are found, and their first bytes read, before any is copied: the misses of
@@ -87,8 +99,12 @@ impl KeyStream<'_> {
                 std::hint::black_box(
                     scattered.iter().fold(0, |all, key| all ^ key[0] ^ key[key.len() - 1]),
                 );
-                for key in scattered {
+                for (key, &number) in scattered.into_iter().zip(numbers) {
                     self.text.extend_from_slice(key);
+                    if position(number).is_none() {
+                        // No text in UTF-8 has this byte.
+                        self.text.extend([0xff].into_iter().chain(number.to_le_bytes()));
+                    }
                     self.integers.push(self.text.len() as u64);
                 }
                 let keys = self
@@ -128,7 +144,10 @@ mod tests {
             );
         }
         let text: String = (0..720).map(|line| format!("key {}\n", line % 360)).collect();
-        let file = KeySource::File(Arc::new(KeyFile::parse(text.as_bytes(), None).unwrap()));
+        let keys = Arc::new(KeyFile::parse(text.as_bytes(), &Default::default()).unwrap());
+        let [file, extended] =
+            [false, true].map(|derives| KeySource::File { file: keys.clone(), derives });
+        assert_eq!(distinct(&extended, 1000, 1000, 1), 2000);
         assert_eq!(file.supply(), 360);
         for seed in 0..50 {
             assert_eq!(distinct(&file, 200, 160, seed), 360);

@@ -1,13 +1,12 @@
 //! The measure `churn`: replaces random members while the load stays where it is.
 
-use std::collections::VecDeque;
-
 use rand::RngExt;
 
 use super::trial::CHUNK;
 use super::{Outcome, Trial};
 use crate::filters::OnFull;
 use crate::folder::{Counts, Swaps};
+use crate::keys::FIRST_DERIVED;
 use crate::registry::Api;
 
 pub fn churn(mut trial: Trial<'_>) -> Outcome {
@@ -17,11 +16,10 @@ pub fn churn(mut trial: Trial<'_>) -> Outcome {
     let held = members.len();
     // Each round removes this many and inserts as many, so the load dips by at most 0.05%.
     let round = (held as u64 / 2000).clamp(1, CHUNK);
-    // Half of a key file's spare keys are kept for probes. Once the rest are used, keys that were
-    // removed or rejected come back, the oldest first.
+    // Half of a key file's spare keys are kept for probes. Once the rest are used, new keys are
+    // derived: one that came back would find the slot that it left, and need no swap.
     let used = point.offered + point.replacements().min((point.keys.supply() - point.offered) / 2);
-    let (mut fresh, mut retired) = (point.offered..used, VecDeque::new());
-    let recycles = used < point.offered + point.replacements();
+    let mut fresh = (point.offered..used).chain(FIRST_DERIVED..);
     let (mut offered, mut failures, mut swaps, mut lost) = (0, 0, 0, 0);
     let mut histogram = Swaps::default();
     while offered < point.replacements() {
@@ -32,9 +30,7 @@ pub fn churn(mut trial: Trial<'_>) -> Outcome {
             .collect();
         lost +=
             leaving.len() - trial.keys.with(&leaving, |keys| trial.filter.remove(keys, Api::Batch));
-        retired.extend(leaving.iter().filter(|_| recycles));
-        let arriving: Vec<_> =
-            (0..count).filter_map(|_| fresh.next().or_else(|| retired.pop_front())).collect();
+        let arriving: Vec<_> = fresh.by_ref().take(count).collect();
         let attempts = trial.attempt(&arriving, OnFull::Continue);
         if let Some(slots) = point.blueprint.slots {
             histogram.record_at(held as u64, slots, &attempts);
@@ -42,11 +38,7 @@ pub fn churn(mut trial: Trial<'_>) -> Outcome {
         for (number, attempt) in arriving.into_iter().zip(attempts) {
             swaps += u64::from(attempt.swaps);
             failures += u64::from(!attempt.accepted);
-            match attempt.accepted {
-                true => members.push(number),
-                false if recycles => retired.push_back(number),
-                false => {}
-            }
+            members.extend(attempt.accepted.then_some(number));
         }
         offered += count as u64;
     }

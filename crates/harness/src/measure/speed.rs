@@ -2,6 +2,7 @@
 //! and every answer is checked.
 
 use std::hint::{black_box, select_unpredictable};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Barrier, LazyLock};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -124,12 +125,16 @@ fn look_up(trial: &mut Trial<'_>, members: u64, point: &Point) -> Counts {
     let work = |seed: u64| {
         let (mut keys, mut rng) = (trial.keys.clone(), Xoshiro256PlusPlus::seed_from_u64(seed));
         let (mut spans, mut lost, mut found) = (Vec::new(), 0, vec![true; round as usize]);
+        let mut panic = None;
         for _ in 0..rounds / 2 + rounds {
             let numbers: Vec<_> = (0..round).map(|_| draw(trial, hit_ratio, &mut rng)).collect();
             keys.with(&numbers, |keys| {
                 together.wait();
                 let start = Instant::now();
-                trial.filter.contains(keys, point.api(), &mut found);
+                // A thread that left now would keep the others waiting for ever.
+                let lookups =
+                    AssertUnwindSafe(|| trial.filter.contains(keys, point.api(), &mut found));
+                panic = panic.take().or_else(|| catch_unwind(lookups).err());
                 spans.push((start, Instant::now()));
                 together.wait();
             });
@@ -139,6 +144,9 @@ fn look_up(trial: &mut Trial<'_>, members: u64, point: &Point) -> Counts {
                 .map(|(&number, found)| u64::from((number < point.offered) & !found))
                 .sum::<u64>();
         }
+        if let Some(panic) = panic {
+            resume_unwind(panic);
+        }
         (spans.split_off(rounds / 2), lost)
     };
     let results: Vec<_> = thread::scope(|scope| {
@@ -146,7 +154,11 @@ fn look_up(trial: &mut Trial<'_>, members: u64, point: &Point) -> Counts {
             seeds[1..].iter().map(|&seed| scope.spawn(move || work(seed))).collect();
         [work(seeds[0])]
             .into_iter()
-            .chain(others.into_iter().flat_map(|thread| thread.join()))
+            .chain(
+                others
+                    .into_iter()
+                    .map(|thread| thread.join().unwrap_or_else(|panic| resume_unwind(panic))),
+            )
             .collect()
     });
     // A round lasts from its first start to its last end.

@@ -45,6 +45,7 @@ impl Measure {
 }
 
 pub const DEFAULT_CAPACITY: u64 = 1_000_000;
+pub const MAX_BITS_BUDGET: f64 = 1e6;
 pub const DEFAULT_FP_TARGET: f64 = 0.01;
 
 /// The parameters that say how a filter is measured, and leave the filter and its keys the same.
@@ -77,7 +78,8 @@ pub fn sizing() -> Vec<Parameter> {
             .default(DEFAULT_CAPACITY as f64),
         Parameter::new("fp_target", "false-positive rate to size for", rates)
             .default(DEFAULT_FP_TARGET),
-        Parameter::number("bits_budget", "bits per key to size for", 1e6).replaces("fp_target"),
+        Parameter::number("bits_budget", "bits per key to size for", MAX_BITS_BUDGET)
+            .replaces("fp_target"),
     ]
 }
 
@@ -92,6 +94,11 @@ pub fn workload() -> Vec<Parameter> {
         Parameter::word("keys", "kind of generated keys", &["u64", "sequential", "id", "url"]),
         Parameter::new("key_file", "file of your own keys", Domain::Text).replaces("keys"),
         Parameter::new("key_column", "name or number of the key file's column", Domain::Text),
+        Parameter::new(
+            "more_keys",
+            "source of probes, and of members past the key file's",
+            Domain::Words(vec!["derived"]),
+        ),
         Parameter::count("probes", "absent keys looked up per trial", 1..=MAX_CAPACITY)
             .only_for(&[Accuracy, Fill, Churn]),
         Parameter::word("api", "calls that are timed", &["batch", "single"]).only_for(&[Speed]),

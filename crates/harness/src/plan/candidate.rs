@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use crate::parameter::standard::MAX_BITS_BUDGET;
 use crate::parameter::{Settings, Value, rounded};
 use crate::registry::{Blueprint, Family, Refusal, Registry, Request};
 
@@ -13,13 +14,12 @@ pub enum Goal {
 }
 
 impl Goal {
-    /// The budget of six digits that comes nearest to `memory` bytes from below. More than 64 bits
-    /// per key, and a block for the smallest filters, buy next to nothing: a hash has no more.
+    /// The budget of six digits that comes nearest to `memory` bytes from below.
     pub fn within(memory: u64, capacity: u64) -> Self {
         let exact = 8.0 * memory as f64 / capacity as f64;
         let near = rounded(exact, 6);
         let budget = if near > exact { rounded(exact * (1.0 - 1e-5), 6) } else { near };
-        Self::BitsPerKey(budget.min((64 + 1024 / capacity) as f64))
+        Self::BitsPerKey(budget.min(MAX_BITS_BUDGET))
     }
 }
 
@@ -86,7 +86,15 @@ impl<'a> Variant<'a> {
         let mut settings = self.settings.clone();
         settings.set("capacity", Some((capacity as f64).into()));
         settings.set(name, Some(value.into()));
-        let blueprint = self.family.design(&Request(&settings))?;
+        let blueprint = match (self.family.design(&Request(&settings)), goal) {
+            (Err(refusal), Goal::BitsPerKey(bits)) if !refusal.is::<crate::filters::Error>() => {
+                return self
+                    .lowest_target(capacity, bits)
+                    .map(|lowest| Candidate { goal, ..lowest })
+                    .ok_or(refusal);
+            }
+            (blueprint, _) => blueprint?,
+        };
         let fp_rate = blueprint.fp_rate(capacity).or(settings.number("fp_target"));
         Ok(Candidate {
             family: self.family,
@@ -96,6 +104,21 @@ impl<'a> Variant<'a> {
             settings,
             blueprint,
         })
+    }
+
+    /// For a filter that can be sized only for a target: the lowest that fits the budget.
+    fn lowest_target(&self, capacity: u64, bits: f64) -> Option<Candidate<'a>> {
+        let fitting = |rate: f64| {
+            self.size(capacity, Goal::Rate(rate))
+                .ok()
+                .filter(|each| each.blueprint.bits_per_key() <= bits)
+        };
+        let (mut low, mut high) = (1e-15_f64, 0.5);
+        while high > 1.02 * low {
+            let middle = rounded((low * high).sqrt(), 3);
+            if fitting(middle).is_some() { high = middle } else { low = middle }
+        }
+        fitting(high)
     }
 
     /// Whole-bit widths can overshoot a target, so that a bit less in a slightly emptier table

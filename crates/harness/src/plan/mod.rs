@@ -61,13 +61,22 @@ impl Needs {
             (target, Some(cost)) => {
                 let highest = target.unwrap_or(0.2);
                 let rates = [3.0, 0.3, 0.03].map(|share| rounded(share / cost, 1).min(highest));
-                let rates = target.into_iter().chain(rates).dedup().map(Goal::Rate);
-                // All the memory is worth trying only if it stops short of the lowest of those rates.
-                let is_short = |memory: u64| {
-                    8.0 * memory as f64 / (self.capacity as f64) < 2.0 * (cost / 0.03).log2()
-                };
-                rates.chain(all_memory.filter(|_| self.memory.is_some_and(is_short))).collect()
+                target.into_iter().chain(rates).dedup().map(Goal::Rate).collect()
             }
+        }
+    }
+
+    /// A rate that only follows from a cost gives way, to the lowest that the variant can reach.
+    fn nearest_to<'a>(&self, goal: Goal, variant: &Variant<'a>) -> Option<Candidate<'a>> {
+        let size = |goal| variant.size(self.capacity, goal).ok();
+        let (Goal::Rate(rate), Some(_)) = (goal, self.fp_cost) else { return size(goal) };
+        let mut rates = (0..30)
+            .map(|decades| rounded(rate * 10_f64.powi(decades), 6))
+            .take_while(|&rate| rate < 1.0);
+        let reached = rates.find_map(|rate| size(Goal::Rate(rate)))?;
+        match self.memory.filter(|&memory| reached.blueprint.memory_bytes > memory) {
+            Some(memory) => size(Goal::within(memory, self.capacity)),
+            None => Some(reached),
         }
     }
 
@@ -77,7 +86,7 @@ impl Needs {
         let variants = families.flat_map(|family| Variant::all(family, registry)).collect_vec();
         let cases = variants.iter().cartesian_product(goals).collect_vec();
         let sized = cases.into_par_iter().filter_map(|(variant, &goal)| {
-            let candidate = variant.size(self.capacity, goal).ok()?;
+            let candidate = self.nearest_to(goal, variant)?;
             (candidate.blueprint.removes || !self.removes).then(|| variant.shrunk(candidate))
         });
         sized.collect()

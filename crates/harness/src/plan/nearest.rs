@@ -9,7 +9,7 @@ pub fn nearest(needs: &Needs, registry: &Registry) -> (String, Vec<String>) {
     let smallest = |needs: &Needs| {
         let unlimited = Needs { memory: None, fp_cost: None, ..needs.clone() };
         let goal = Goal::Rate(needs.fp_target.unwrap_or(0.5));
-        let mut all = needs.sized(registry, &[goal]);
+        let mut all = unlimited.sized(registry, &[goal]);
         all.retain(|each| unlimited.is_met_by(each));
         all.into_iter().min_by_key(|each| each.blueprint.memory_bytes)
     };
@@ -17,7 +17,11 @@ pub fn nearest(needs: &Needs, registry: &Registry) -> (String, Vec<String>) {
         return (why_none_exists(needs, registry), Vec::new());
     };
     let (needed, memory) = (least.blueprint.memory_bytes, needs.memory.unwrap_or(u64::MAX));
-    let mut why = format!("the nearest is {}, in {}", least.family.name, bytes(needed));
+    let mut why = format!(
+        "the nearest is {}, which needs {} more",
+        least.family.name,
+        bytes(needed.saturating_sub(memory))
+    );
     // Carter et al., 1978.
     let bound = needs.capacity as f64 * -needs.fp_target.unwrap_or(1.0).log2() / 8.0;
     if bound > memory as f64 {

@@ -24,12 +24,18 @@ pub enum Format {
 
 /// Writes the derived files, and returns any warnings about the charts.
 pub fn write_files(folder: &Folder, summary: &Summary<'_>) -> Result<Vec<String>> {
-    let (drawings, warnings) = chart::draw_all(summary)?;
+    let (drawings, mut warnings) = chart::draw_all(summary)?;
     folder.write(SUMMARY, |out| summary.write_csv(out))?;
     if summary.run.configurations.iter().any(|configuration| !configuration.swaps.is_empty()) {
         folder.write(SWAPS_BY_LOAD, |out| swap_tail::write_csv(summary.run, out))?;
     }
     for Drawing { name, picture, .. } in &drawings {
+        if folder.is_users_chart(&format!("{name}.svg")) {
+            warnings.push(format!(
+                "{CHARTS}/{name}.svg is a file of yours, so that chart is only in {REPORT}"
+            ));
+            continue;
+        }
         folder
             .write(&format!("{CHARTS}/{name}.svg"), |out| out.write_all(picture.svg.as_bytes()))?;
     }

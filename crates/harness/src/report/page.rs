@@ -15,8 +15,7 @@ use crate::summary::{Finding, Summary, answers, findings};
 struct Page<'a> {
     title: &'a str,
     answers: Vec<String>,
-    /// Each note, cut at its backticks, so that every second part is code.
-    notes: Vec<Vec<&'a str>>,
+    notes: &'a [String],
     comparisons: Vec<Table>,
     findings: Vec<Finding>,
     drawings: &'a [Drawing],
@@ -44,7 +43,7 @@ pub fn write(summary: &Summary<'_>, drawings: &[Drawing], out: &mut dyn Write) -
     let page = Page {
         title: run.presentation.title.as_deref().unwrap_or("filterbench report"),
         answers: answers(summary),
-        notes: run.presentation.notes.iter().map(|note| note.split('`').collect()).collect(),
+        notes: &run.presentation.notes,
         comparisons: comparisons(summary),
         findings: findings(summary),
         drawings,

@@ -1,11 +1,13 @@
 //! Reads a user's file as rows with keys, a block at a time: for `dedup`, and for key files.
 
 mod encoding;
+mod head;
 mod split;
 mod table;
 
 use std::io::Read;
 use std::ops::Range;
+use std::path::Path;
 
 pub use encoding::Encoding;
 use encoding::{BOM, Text};
@@ -29,11 +31,24 @@ pub struct KeySpec {
     pub header: bool,
     /// Is the file a table, even with no columns or header? A quoted field can then span lines.
     pub is_table: bool,
+    /// If nothing says so, may its first rows show that? The reader then waits for those.
+    pub may_be_table: bool,
     pub separator: Option<u8>,
     pub no_quotes: bool,
 }
 
 impl KeySpec {
+    /// For whole rows of a file, as far as its name says what it is.
+    pub fn for_file(path: &Path) -> Self {
+        let is =
+            |known| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(known));
+        Self { is_table: is("csv"), separator: is("tsv").then_some(b'\t'), ..Self::default() }
+    }
+
+    fn is_surely_a_table(&self) -> bool {
+        self.is_table || self.header || self.separator.is_some() || !self.columns.is_empty()
+    }
+
     /// A column as it is matched: in any case, and without the spaces around it.
     pub fn normal(name: &str) -> String {
         name.trim().trim_matches('"').to_lowercase()
@@ -90,8 +105,7 @@ impl<R: Read> Reader<R> {
             made: Vec::new(),
         };
         // The head must not depend on how a pipe delivers it, nor wait for more than it needs.
-        let is_table =
-            spec.is_table || spec.header || spec.separator.is_some() || !spec.columns.is_empty();
+        let is_table = spec.is_surely_a_table() || (spec.may_be_table && !spec.no_quotes);
         let head_len = loop {
             let read = &reader.buffer[..reader.len.min(HEAD.1)];
             match memchr_iter(b'\n', read).nth(if is_table { HEAD.0 - 1 } else { 0 }) {
@@ -104,10 +118,7 @@ impl<R: Read> Reader<R> {
         encoding::check_is_text(head)?;
         let mark = if head.starts_with(BOM) { BOM.len() } else { 0 };
         let head = &head[mark..];
-        let line_feeds = memchr_iter(b'\n', head).count();
-        let lone_returns =
-            memchr_iter(b'\r', head).filter(|&at| head.get(at + 1) != Some(&b'\n')).count();
-        if lone_returns > line_feeds && (is_table || line_feeds == 0) {
+        if head::has_old_line_ends(head, spec.is_surely_a_table()) {
             reader.splitter.line_end = b'\r';
         }
         if is_table {
@@ -136,6 +147,11 @@ impl<R: Read> Reader<R> {
     pub fn trusting(mut self) -> Self {
         self.table.width = None;
         self
+    }
+
+    /// The rows of the preamble, with any blank ones.
+    pub fn rows_above(&self) -> usize {
+        self.table.rows_above
     }
 
     pub fn encoding(&self) -> Encoding {

@@ -50,6 +50,10 @@ fn tables_as_people_save_them_give_the_same_keys() {
         "id\n\nExport, March\nn,id\n1,a\n,\n3,\n2,\"b,c\"\n\n",
         "id,,\nn,id,note\n1,a,\n,,\n2,\"b,c\",,,\n",
         "id\na\nb,c\n",
+        "Report,,\nSorted by,id,\nid,name,x\na,1,1\n\"b,c\",1,1\n",
+        "id,note\na,\"1\r2\r3\r4\"\n\"b,c\",\"5\r6\"\n",
+        "id,note\ra,\"1\n2\n3\n4\"\r\"b,c\",\"5\n6\"\r",
+        ",id\n0,a\n1,\"b,c\"\n",
         "sep=;\nnote;id\n\"two\nlines\";a\n;b,c\n",
     ] {
         assert_eq!(keys(text, &columns("id")).as_deref(), Ok("a+b,c"), "{text:?}");
@@ -66,6 +70,32 @@ fn tables_as_people_save_them_give_the_same_keys() {
     let with_header = KeySpec { header: true, ..columns("1") };
     assert_eq!(keys("\nExport,,\nid,n,m\na,1,1\nb,2,2\n", &with_header).as_deref(), Ok("a+b"));
     assert_eq!(keys("id\na,1\nb\nc\n", &with_header).as_deref(), Ok("a,1+b+c"));
+}
+
+#[test]
+fn with_no_name_to_go_by_neither_a_separator_nor_a_title_is_guessed() {
+    let header = |list| KeySpec { header: true, ..columns(list) };
+    for (text, spec, expected) in [
+        ("\"a\",\"u\",\"x;y\"\n\"b\",\"v\",\"z;y\"\n", columns("2"), "u+v"),
+        ("a;1\nb\nc\na;2\nd\n", columns("1"), "a;1+b+c+a;2+d"),
+        ("x, y\ta\nx, z\tb\n", columns("1"), "x, y+x, z"),
+        (",id\n0,a\n1,b\n", header("2"), "a+b"),
+        ("id,v\na,1,\nb,2,\n", header("1"), "a+b"),
+        ("name\na\nb, c\nd, e\nf\n", header(""), "a+b, c+d, e+f"),
+    ] {
+        assert_eq!(keys(text, &spec).as_deref(), Ok(expected), "{text:?}");
+    }
+    assert_eq!(keys(b"n,\"Gr\xf6\xdfe, cm\"\n1,a\n", &columns("größe, CM")).as_deref(), Ok("a"));
+    assert!(
+        keys("a,u,x|y\nb,v,z|y\n", &columns("2"))
+            .unwrap_err()
+            .starts_with("its separator could be `|` or `,`")
+    );
+    assert!(
+        keys("Report,\nby,id\nid,n\na,1\n", &columns("id"))
+            .unwrap_err()
+            .starts_with("rows 2 and 3 could each be")
+    );
 }
 
 #[test]
@@ -159,7 +189,7 @@ proptest! {
         list in prop::sample::select(&["", "id", "1", "2", "2,1", "id,a", "id,3"][..]),
         (header, is_table, no_quotes, drip) in (any::<bool>(), any::<bool>(), any::<bool>(), 1..5_usize),
     ) {
-        let (text, spec) = (parts.concat(), KeySpec { header, is_table, no_quotes, ..columns(list) });
+        let (text, spec) = (parts.concat(), KeySpec { header, is_table, no_quotes, may_be_table: drip > 2, ..columns(list) });
         let whole = read(&text[..], &spec);
         prop_assert!(whole.iter().all(|(_, copy)| *copy == text));
         prop_assert_eq!(read(Drip(&text, drip), &spec).ok(), whole.ok());

@@ -2,7 +2,7 @@
 
 use super::{Row, Summary};
 use crate::folder::Counts;
-use crate::parameter::Measure;
+use crate::parameter::{Measure, Unit};
 
 /// A timing is noisy if its interval reaches this far above it.
 const NOISY: f64 = 1.1;
@@ -118,6 +118,21 @@ pub fn findings(summary: &Summary<'_>) -> Vec<Finding> {
         "Configurations with no false negative",
         "Rows in which the filter lost keys that it had accepted: {}. Do not rely on that filter.",
     );
+    let rejecting = summary.rows.iter().filter(|row| {
+        row.metric.name == "insert_failure_rate"
+            && row.estimate.value > 0.0
+            && row.configuration.measure() != Measure::Speed
+    });
+    if let Some(worst) = rejecting.clone().map(|row| row.estimate.value).reduce(f64::max) {
+        add(
+            false,
+            format!(
+                "Configurations that rejected keys: {}, and up to {} of them.",
+                rejecting.count(),
+                Unit::Share.approximate(worst, 3)
+            ),
+        );
+    }
     let notes = [
         (
             Note::Noisy,

@@ -12,8 +12,8 @@ pub struct Ratio {
 pub type Bounded = (f64, f64, f64);
 
 impl Ratio {
-    /// On a log scale, the distances to the ends of the two intervals add in quadrature (Zou and
-    /// Donner, 2008). That allows for lopsided intervals, and errs on the wide side for few trials.
+    /// On a log scale, the distances to the ends of the two intervals add in quadrature (the
+    /// MOVER method). That allows for lopsided intervals, and errs on the wide side for few trials.
     pub fn of((a_low, a, a_high): Bounded, (b_low, b, b_high): Bounded) -> Self {
         let value = a / b;
         if a == 0.0 || b == 0.0 {

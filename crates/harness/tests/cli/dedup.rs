@@ -72,9 +72,9 @@ fn output_is_that_of_a_hash_set_byte_for_byte() {
             pick(&["", "Export"]),
         );
         let (columns, picked) =
-            [("b", &[1][..]), ("B,a", &[1, 0]), ("3 --header", &[2]), ("a,2,c", &[0, 1, 2])]
+            [("y", &[1][..]), ("Y,x", &[1, 0]), ("3 --header", &[2]), ("x,2,z", &[0, 1, 2])]
                 [round % 4];
-        let header = format!("{mark}{title}{end}a{separator} B {separator}c{end}");
+        let header = format!("{mark}{title}{end}x{separator} Y {separator}z{end}");
         let (mut input, mut kept, mut dropped, mut seen) =
             (header.clone(), header.clone(), header, HashSet::new());
         let count = if round % 40 == 0 { 60_000 } else { rng.random_range(1..200) };
@@ -156,6 +156,10 @@ fn line_ends_and_marks_are_no_part_of_a_key_and_blank_rows_stay() {
     // The lines inside a quoted field are not rows.
     desk.write("notes.CSV", "1,\"a\nsame\nb\"\n2,\"c\nsame\nd\"\n1,\"a\nsame\nb\"\n");
     assert_eq!(dedup(&desk, "notes.CSV", 0).0, "1,\"a\nsame\nb\"\n2,\"c\nsame\nd\"\n");
+    desk.write("notes.txt", desk.read("notes.CSV").replace(',', "\t"));
+    assert_eq!(dedup(&desk, "notes.txt", 0).0.lines().count(), 6);
+    desk.write("prose", "so,\"he\nsame\nsame\nsaid\"\nand left\nsame\n");
+    assert_eq!(dedup(&desk, "prose", 0).0.matches("same").count(), 1);
     desk.write("pairs", "ab,c\na,bc\n\"ab\",c\n");
     assert_eq!(dedup(&desk, "pairs --column 1,2", 0).0, "ab,c\na,bc\n");
     desk.write("empty", "");
@@ -209,6 +213,13 @@ fn state_keeps_its_count_and_lets_each_header_through() {
         "{message}"
     );
     assert!(fs::read(desk.path("state")).unwrap() == state && desk.read("out") == "yesterday");
+    // The way to a larger state that the manual gives.
+    desk.write("earlier", format!("id\n{}", ids(0..600)));
+    dedup(&desk, "earlier --column id --approximate --capacity 9k --state larger", 0);
+    assert_eq!(
+        dedup(&desk, "day --column id --approximate --state larger", 0).0.lines().count(),
+        601
+    );
     // Repeats take no room, and the capacity itself fits.
     day(300..1000);
     assert_eq!(dedup(&desk, flags, 0).0, format!("id\n{}", ids(600..1000)));

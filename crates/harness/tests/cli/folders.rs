@@ -103,6 +103,9 @@ fn other_results_and_users_files_are_not_overwritten() {
 
     desk.run("sweep --filter bloom --capacity 1k,2k --out out");
     desk.write("out/charts/kept.svg", desk.read("out/charts/fp_rate-by-capacity.svg"));
+    desk.write("out/charts/bits_per_key-by-capacity.svg", "mine");
+    desk.run("report out");
+    assert_eq!(desk.read("out/charts/bits_per_key-by-capacity.svg"), "mine");
     desk.refuses(
         "sweep --filter bloom --capacity 1k --out out",
         &["does not ask for", "capacity 2k"],

@@ -30,6 +30,33 @@ fn repeats_are_not_false_positives_and_capacity_is_half_the_distinct_keys() {
 }
 
 #[test]
+fn churn_and_overload_on_a_small_file_are_as_on_generated_keys() {
+    let desk = Desk::new();
+    desk.write("ids.txt", ids().collect::<Vec<_>>().join("\n"));
+    for (flags, metric) in [
+        ("--measure churn", "swaps_per_insert"),
+        ("--occupancy 1.5 --more-keys derived", "insert_failure_rate"),
+    ] {
+        let value = |flags: &str| {
+            only(
+                &desk.sweep(&format!("--filter cuckoo --capacity 3900 {flags}")),
+                &format!("metric={metric}"),
+            )
+            .number("value")
+        };
+        let generated = value(flags.trim_end_matches(" --more-keys derived"));
+        assert!(
+            (value(&format!("{flags} --key-file ids.txt")) / generated - 1.0).abs() < 0.05,
+            "{metric}"
+        );
+    }
+    let printed =
+        desk.run("plan --key-file ids.txt --memory 8kB --filter cuckoo --verify --trials 2");
+    assert!(printed.starts_with("For 4k keys") && printed.contains("confirmed"), "{printed}");
+    desk.run(printed.lines().last().unwrap().strip_prefix("filterbench ").unwrap());
+}
+
+#[test]
 fn the_same_keys_however_saved_give_the_same_counts() {
     let desk = Desk::new();
     let counts = |content: Vec<u8>, flags| {

@@ -6,6 +6,7 @@ mod charts;
 mod compare;
 mod dedup;
 mod diff;
+mod docs;
 mod folders;
 mod key_files;
 mod measures;

@@ -186,6 +186,17 @@ fn cost_of_a_false_positive_picks_the_target_and_the_order() {
 }
 
 #[test]
+fn rate_that_follows_from_a_cost_gives_way_to_what_can_be_built() {
+    let desk = Desk::new();
+    for flags in ["split-block --fp-cost 10ms --memory 8MB", "cuckoo --fp-cost 5s"] {
+        assert!(
+            desk.run(&format!("plan --capacity 1M --dry-run --filter {flags}")).contains("trials")
+        );
+    }
+    assert!(number(&plan("--capacity 1M --filter split-block --memory 50MB")[0], "fp_rate") < 1e-9);
+}
+
+#[test]
 fn unclear_needs_are_refused() {
     let desk = Desk::new();
     desk.refuses("plan --capacity 1M --memory 384M", &["384MB", "384MiB"]);

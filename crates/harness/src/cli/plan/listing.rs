@@ -22,10 +22,10 @@ pub fn name(candidate: &Candidate<'_>) -> String {
 }
 
 pub fn headroom(candidate: &Candidate<'_>) -> String {
-    match (candidate.headroom(), candidate.blueprint.slots) {
+    match (candidate.headroom(), candidate.blueprint.inserts_in_parallel) {
         (Some(share), _) => format!("{:.1}%", 100.0 * share),
-        (None, Some(_)) => "unknown".into(),
-        (None, None) => "never fails".into(),
+        (None, false) => "unknown".into(),
+        (None, true) => "never fails".into(),
     }
 }
 
@@ -46,8 +46,24 @@ pub fn write(
         for (number, entry) in (1..).zip(entries) {
             entry.candidate.rust().map_or(Ok(()), |rust| writeln!(out, "{number:<2} {rust}"))?;
         }
-        writeln!(out, "\n{}", textwrap::fill(&advice(needs, entries), 100))
+        writeln!(out, "\n{}", textwrap::fill(&advice(needs, entries), 100))?;
+        writeln!(
+            out,
+            "\nTo try the first past its capacity:\n{}",
+            overload_command(entries[0].candidate)
+        )
     })
+}
+
+fn overload_command(candidate: &Candidate<'_>) -> String {
+    let flags =
+        candidate.given().map(|(name, value)| format!("--{} {value}", name.replace('_', "-")));
+    let measures = if candidate.blueprint.removes { " --measure accuracy,churn" } else { "" };
+    format!(
+        "filterbench sweep --filter {} {}{measures} --occupancy 1,1.02,1.1",
+        candidate.family.name,
+        flags.format(" ")
+    )
 }
 
 fn predictions(entries: &[Entry<'_>]) -> String {

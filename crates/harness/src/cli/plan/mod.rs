@@ -3,12 +3,15 @@
 mod listing;
 mod verify;
 
+use std::path::Path;
+
 use clap::Arg;
 use itertools::Itertools;
 
 use super::flags::{self, Given};
 use super::{print, run};
 use crate::failure::{Failure, Result};
+use crate::keys::KeyFile;
 use crate::parameter::{parse_bytes, parse_nanoseconds, standard};
 use crate::plan::{Needs, nearest};
 use crate::registry::Registry;
@@ -22,9 +25,9 @@ Examples:
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Options {
-    /// The keys that the filter must hold, such as 200M
-    #[arg(long = "capacity", value_name = "KEYS", allow_negative_numbers = true, value_parser = |text: &str| standard::named("capacity").parse(text))]
-    keys_held: f64,
+    /// The keys that the filter must hold, such as 200M [default: the distinct keys of --key-file]
+    #[arg(long = "capacity", value_name = "KEYS", required_unless_present = "key_file", allow_negative_numbers = true, value_parser = |text: &str| standard::named("capacity").parse(text))]
+    keys_held: Option<f64>,
     /// The highest false-positive rate, such as 0.1% [default: 1%, without --memory or --fp-cost]
     #[arg(long = "fp-target", alias = "fp_target", value_name = "RATE", allow_negative_numbers = true, value_parser = |text: &str| standard::named("fp_target").parse(text))]
     highest_rate: Option<f64>,
@@ -63,12 +66,20 @@ pub fn arguments(registry: &Registry) -> Vec<Arg> {
     explained.map(|argument| argument.help_heading("When measuring")).collect()
 }
 
+fn distinct_keys(given: &Given) -> Result<u64> {
+    let value = |key| given.get(key).map(|flag| flag.values[0].as_str());
+    let path = Path::new(value("key_file").unwrap_or_default());
+    KeyFile::read(path, value("key_column"))
+        .map(|file| file.len())
+        .map_err(|cause| Failure::reading(path, cause))
+}
+
 pub fn plan(options: &Options, given: &Given, registry: &Registry) -> Result<()> {
     let filters = options.filters.iter().map(|name| Ok(registry.named(name)?.name));
     let filters: Vec<_> = filters.collect::<Result<_>>()?;
     let is_open = options.memory.is_none() && options.fp_cost.is_none();
     let needs = Needs {
-        capacity: options.keys_held as u64,
+        capacity: options.keys_held.map_or_else(|| distinct_keys(given), |keys| Ok(keys as u64))?,
         fp_target: options.highest_rate.or(is_open.then_some(standard::DEFAULT_FP_TARGET)),
         memory: options.memory,
         removes: options.removes,
@@ -82,7 +93,9 @@ pub fn plan(options: &Options, given: &Given, registry: &Registry) -> Result<()>
     let measures = options.verify || options.fp_cost.is_some();
     let unused =
         given.top.iter().chain(&given.sweep).map(|flag| flag.key).chain(options.run.first_given());
-    if let Some(key) = unused.into_iter().next().filter(|_| !measures) {
+    let counts_keys =
+        |key: &&str| options.keys_held.is_none() && ["key_file", "key_column"].contains(key);
+    if let Some(key) = unused.into_iter().find(|key| !measures && !counts_keys(key)) {
         let failure = Failure::input(format!(
             "--{} applies only to a plan that is measured",
             key.replace('_', "-")

@@ -135,6 +135,10 @@ fn draft(needs: &Needs, shortlist: &[&Candidate<'_>], given: &Given) -> Draft {
                 .set("filter", [candidate.family.name])
                 .set("measure", [measure.name()]);
             candidate.given().for_each(|(name, value)| _ = draft.set(name, [value]));
+            if !given.lacks("key_file") {
+                // The capacity may well be all of the file.
+                draft.set("more_keys", ["derived"]);
+            }
             if measure == Measure::Accuracy {
                 // As many as there are keys, since those take longer, and enough for a few hundred hits.
                 let probes = (300.0 / candidate.fp_rate).max(needs.capacity as f64).clamp(1e5, 3e7);
@@ -155,11 +159,12 @@ fn draft(needs: &Needs, shortlist: &[&Candidate<'_>], given: &Given) -> Draft {
         "insert_throughput",
     ]);
     for metric in metrics {
-        draft
-            .table("chart")
-            .set("kind", ["frontier"])
-            .set("x", ["memory_bytes"])
-            .set("y", [metric]);
+        // With neither a target nor a cost, all have the same memory.
+        match needs.fp_target.or(needs.fp_cost) {
+            Some(_) => draft.table("chart").set("kind", ["frontier"]).set("x", ["bits_per_key"]),
+            None => draft.table("chart").set("x", ["filter"]),
+        };
+        draft.set("y", [metric]);
     }
     draft
 }

@@ -16,6 +16,12 @@ pub fn keep(
     work: &mut Work<'_>,
     manifest: &mut Manifest,
 ) -> Result<Vec<Configuration>> {
+    if !old.other_machines.is_empty() {
+        let failure = folder.holds("timings from several machines, which a run cannot add to");
+        return Err(
+            failure.help("to finish a partial merge of them, finish the shards and merge again")
+        );
+    }
     let mut done = Vec::new();
     for each in &mut configurations {
         let settings = each.settings.under(&columns.parameters);
