@@ -2,8 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::presets::table;
-use crate::{Result, median, rows};
+use crate::{Result, median, rows, table};
 
 pub fn speed() -> Result<String> {
     let rows = rows("results/dedup.csv")?;

@@ -8,6 +8,8 @@ mod presets;
 use std::collections::BTreeMap;
 use std::fs;
 
+use itertools::Itertools;
+
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 type Row = BTreeMap<String, String>;
 
@@ -16,6 +18,11 @@ const END: &str = "<!-- end -->";
 fn rows(path: &str) -> Result<Vec<Row>> {
     let mut csv = csv::Reader::from_path(path).map_err(|error| format!("{path}: {error}"))?;
     Ok(csv.deserialize().collect::<csv::Result<_>>()?)
+}
+
+fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
+    let rows = rows.into_iter().map(|cells| format!("| {} |\n", cells.join(" | ")));
+    format!("| {} |\n|{}\n{}", header.join(" | "), "---|".repeat(header.len()), rows.format(""))
 }
 
 fn median(mut values: Vec<f64>) -> f64 {

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::{Result, Row, rows};
+use crate::{Result, Row, rows, table};
 
 struct Summary(Vec<Row>);
 
@@ -37,11 +37,6 @@ fn ranked(values: &[f64], best: fn(f64, f64) -> f64, write: impl Fn(f64) -> Stri
         .iter()
         .map(|&value| if value == best { format!("**{}**", write(value)) } else { write(value) })
         .collect()
-}
-
-pub fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
-    let rows = rows.into_iter().map(|cells| format!("| {} |\n", cells.join(" | ")));
-    format!("| {} |\n|{}\n{}", header.join(" | "), "---|".repeat(header.len()), rows.format(""))
 }
 
 pub fn headline() -> Result<String> {

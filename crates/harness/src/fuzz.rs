@@ -9,13 +9,13 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Rng;
 
+use crate::Registry;
 use crate::experiment::{Experiment, Source, presets};
 use crate::folder::Folder;
 use crate::grid::Grid;
 use crate::parameter::{parse_bytes, parse_nanoseconds, parse_numbers};
 use crate::report::{self, Format};
-use crate::summary::{Summary, changes};
-use crate::{Registry, chart};
+use crate::summary::{Summary, changes, check_names};
 
 /// Values at the edges of what is allowed, and pieces of syntax.
 const TOKENS: &[&str] = &[
@@ -142,7 +142,7 @@ fn experiments_are_refused_or_expand() {
             };
             let Ok(grid) = Grid::expand(&experiment, &registry) else { return false };
             let settings = Vec::from_iter(grid.points.iter().map(|point| &point.settings));
-            chart::check_names(
+            check_names(
                 &experiment.presentation,
                 &experiment.source,
                 &settings,

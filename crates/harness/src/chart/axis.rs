@@ -35,6 +35,65 @@ fn value_of(reading: &Reading) -> Option<Value> {
     }
 }
 
+/// `positive` has the distinct values above 0, in order.
+fn suits_log(quantity: &Quantity, positive: &[f64], has_zero: bool) -> bool {
+    let spread = positive.last().zip(positive.first()).map_or(1.0, |(high, low)| high / low);
+    match quantity.metric {
+        Some(metric) if metric.name == "fp_rate" => spread > 8.0 || has_zero,
+        Some(metric) if metric.counts_swaps() => spread > 30.0,
+        Some(_) => spread > 100.0 && !has_zero,
+        // A parameter whose values grow by steps that get much wider.
+        None => {
+            spread >= 8.0
+                && (positive.len() == 2
+                    || positive[positive.len() - 1] - positive[positive.len() - 2]
+                        > 3.0 * (positive[1] - positive[0]))
+        }
+    }
+}
+
+/// The least and the most that is drawn, as logarithms on a log axis.
+fn extent(estimates: &[&Estimate], is_log: bool) -> (f64, f64) {
+    let extremes = estimates.iter().flat_map(|estimate| {
+        // A very wide interval is cut off, so that it does not squeeze everything else. So is
+        // the bound above a 0, on an axis that can show the 0 itself.
+        let interval = estimate.interval.map(|(low, high)| match estimate.value {
+            0.0 => (low, if is_log { high } else { 0.0 }),
+            value => (low.max(value / 10.0), high.min(value * if is_log { 10.0 } else { 2.0 })),
+        });
+        [
+            Some(estimate.value),
+            interval.map(|(low, _)| low),
+            interval.map(|(_, high)| high),
+            estimate.predicted,
+            estimate.reference,
+        ]
+    });
+    let extremes = extremes
+        .flatten()
+        .filter(|&value| value > 0.0 || !is_log)
+        .map(|value| if is_log { value.log10() } else { value });
+
+    extremes.filter(|value| value.is_finite()).minmax().into_option().unwrap_or((0.0, 1.0))
+}
+
+/// The range with a margin, and wide enough to have ticks.
+fn padded((low, high): (f64, f64), is_log: bool, unit: Unit) -> (f64, f64) {
+    let least_width = match (is_log, high) {
+        (true, _) => 0.3,
+        (false, 0.0) => {
+            if unit == Unit::Share {
+                0.02
+            } else {
+                2.0
+            }
+        }
+        (false, _) => 0.01 * high.abs(),
+    };
+    let margin = (0.05 * (high - low)).max((least_width - (high - low)) / 2.0);
+    (low - margin, high + margin)
+}
+
 impl Axis {
     /// An axis with a step for each value.
     pub fn steps<'a>(quantity: &Quantity, readings: impl Iterator<Item = &'a Reading>) -> Self {
@@ -73,48 +132,14 @@ impl Axis {
             .dedup()
             .collect_vec();
         let positive = &values[values.partition_point(|&value| value <= 0.0)..];
-        let spread = positive.last().zip(positive.first()).map_or(1.0, |(high, low)| high / low);
         let has_zero = positive.len() < values.len();
-        let wants_log = scale.map_or_else(
-            || match quantity.metric {
-                Some(metric) if metric.name == "fp_rate" => spread > 8.0 || has_zero,
-                Some(metric) if metric.name.starts_with("swaps") => spread > 30.0,
-                Some(_) => spread > 100.0 && !has_zero,
-                // A parameter whose values grow by steps that get much wider.
-                None => {
-                    spread >= 8.0
-                        && (positive.len() == 2
-                            || positive[positive.len() - 1] - positive[positive.len() - 2]
-                                > 3.0 * (positive[1] - positive[0]))
-                }
-            },
-            |scale| scale == Scale::Log,
-        );
+        let wants_log = scale
+            .map_or_else(|| suits_log(quantity, positive, has_zero), |scale| scale == Scale::Log);
         if wants_log && has_zero && quantity.metric.is_none() {
             return Self::steps(quantity, readings);
         }
         let is_log = wants_log && (has_bounds || !positive.is_empty());
-        let extremes = estimates.iter().flat_map(|estimate| {
-            // A very wide interval is cut off, so that it does not squeeze everything else. So is
-            // the bound above a 0, on an axis that can show the 0 itself.
-            let interval = estimate.interval.map(|(low, high)| match estimate.value {
-                0.0 => (low, if is_log { high } else { 0.0 }),
-                value => (low.max(value / 10.0), high.min(value * if is_log { 10.0 } else { 2.0 })),
-            });
-            [
-                Some(estimate.value),
-                interval.map(|(low, _)| low),
-                interval.map(|(_, high)| high),
-                estimate.predicted,
-                estimate.reference,
-            ]
-        });
-        let extremes = extremes
-            .flatten()
-            .filter(|&value| value > 0.0 || !is_log)
-            .map(|value| if is_log { value.log10() } else { value });
-        let (mut low, mut high) =
-            extremes.filter(|value| value.is_finite()).minmax().into_option().unwrap_or((0.0, 1.0));
+        let (mut low, high) = extent(&estimates, is_log);
         let is_measured = quantity.metric.is_some();
         let from_zero = !is_log
             && (from_zero
@@ -123,19 +148,7 @@ impl Axis {
         if from_zero {
             low = 0.0;
         }
-        let least_width = match (is_log, high) {
-            (true, _) => 0.3,
-            (false, 0.0) => {
-                if quantity.unit == Unit::Share {
-                    0.02
-                } else {
-                    2.0
-                }
-            }
-            (false, _) => 0.01 * high.abs(),
-        };
-        let margin = (0.05 * (high - low)).max((least_width - (high - low)) / 2.0);
-        (low, high) = (low - margin, high + margin);
+        let (mut low, high) = padded((low, high), is_log, quantity.unit);
         if from_zero || (!is_log && low < 0.0) {
             low = if from_zero && !has_zero { 0.0 } else { low.max(-0.03 * high) };
         }

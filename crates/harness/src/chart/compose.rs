@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::arrangement::{Arrangement, distinct, kind_of};
 use super::axis::Axis;
-use super::figure::{Figure, Line, Panel, Point, Quantity, Series};
+use super::figure::{Figure, Line, Mark, Panel, Quantity, Series};
 use super::observe::{Observation, Reading, observe};
 use super::tips::Tips;
 use super::{caches, crossings, frontier, heat_map, style, winner_map};
@@ -122,7 +122,7 @@ fn with_points(
             let series = keys.binary_search(&SeriesKey::of(each, arranged)).ok();
             let Some((series, y_place)) = series.zip(figure.y.locate(&each.y)) else { continue };
             let tip = tips.of(each, &[(x, &each.x), (y, &each.y)]);
-            let point = Point { x: figure.x.locate(&each.x), y: y_place, tip, is_beaten: false };
+            let point = Mark { x: figure.x.locate(&each.x), y: y_place, tip, is_beaten: false };
             let along = arranged.along.get(&kind_of(each)).filter(|_| !each.x_is_requested);
             let order = along.and_then(|name| each.configuration.settings.number(name));
             let order = order.or(point.x.map(|x| x.value)).map(Value::Number);

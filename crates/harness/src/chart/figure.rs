@@ -106,10 +106,10 @@ pub struct CacheMark {
 pub struct Line {
     /// Its position in [`Figure::series`].
     pub series: usize,
-    pub points: Vec<Point>,
+    pub points: Vec<Mark>,
 }
 
-pub struct Point {
+pub struct Mark {
     /// Absent if y holds for every x, which is drawn as a level line.
     pub x: Option<Estimate>,
     pub y: Estimate,
@@ -136,7 +136,7 @@ impl Figure {
         }
     }
 
-    pub fn points(&self) -> impl Iterator<Item = &Point> {
+    pub fn points(&self) -> impl Iterator<Item = &Mark> {
         self.panels.iter().flat_map(|panel| &panel.lines).flat_map(|line| &line.points)
     }
 

@@ -12,7 +12,6 @@ mod frontier;
 mod ground;
 mod heat_map;
 mod legend;
-mod names;
 mod observe;
 mod page;
 mod plot;
@@ -24,10 +23,9 @@ use std::collections::HashSet;
 
 pub use canvas::{Picture, Spot};
 use figure::Figure;
-pub use names::check_names;
 
 use crate::failure::{Failure, Result};
-use crate::summary::Summary;
+use crate::summary::{Summary, check_names};
 
 pub struct Drawing {
     /// The file's name, without `.svg`.

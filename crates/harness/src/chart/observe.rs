@@ -5,7 +5,7 @@ use std::cell::LazyCell;
 use super::figure::{Cut, Quantity};
 use crate::experiment::Chart;
 use crate::folder::Configuration;
-use crate::parameter::Value;
+use crate::parameter::{Value, standard};
 use crate::summary::{Estimate, Row, Siblings, Summary, metrics, swap_tail};
 
 /// A place on one axis.
@@ -41,8 +41,7 @@ pub fn observe<'a>(
     };
     let selected = summary.by_configuration().filter(|rows| {
         let configuration = rows[0].configuration;
-        let is_derived =
-            |name: &str| has(configuration, name) || ["fp_target", "bits_budget"].contains(&name);
+        let is_derived = |name: &str| has(configuration, name) || standard::GOALS.contains(&name);
         chart.selection.matches(&configuration.settings, |name| !is_derived(name))
     });
     if y.name == "swaps" {

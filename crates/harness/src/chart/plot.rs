@@ -5,7 +5,7 @@ use plotters::style::{Color, RGBColor, WHITE};
 
 use super::axis::Axis;
 use super::canvas::{Canvas, Drawn, GREY, INK, Place};
-use super::figure::{Figure, Line, Panel, Point};
+use super::figure::{Figure, Line, Mark, Panel};
 use super::style::{self, Style};
 use crate::experiment::Kind;
 use crate::summary::Estimate;
@@ -116,14 +116,14 @@ impl Plot<'_, '_> {
     }
 
     /// Where series share a step side by side: this one's shift from its middle, and its width, in pixels.
-    fn berth(&self, panel: &Panel, line: &Line, point: &Point) -> (f64, f64) {
+    fn berth(&self, panel: &Panel, line: &Line, point: &Mark) -> (f64, f64) {
         let steps = self.figure.x.step_count().filter(|_| self.figure.kind != Kind::Line);
         // Rates with no hits have the same bound, and would hide each other.
-        let is_bound = |point: &Point| self.figure.y.is_bound(&point.y);
+        let is_bound = |point: &Mark| self.figure.y.is_bound(&point.y);
         if steps.is_none() && !is_bound(point) {
             return (0.0, 16.0);
         }
-        let step = |point: &Point| point.x.map(|x| x.value);
+        let step = |point: &Mark| point.x.map(|x| x.value);
         let sharing = panel
             .lines
             .iter()
@@ -142,7 +142,7 @@ impl Plot<'_, '_> {
     }
 
     /// A value that holds for every x.
-    fn level(&self, point: &Point, style: Style) -> Drawn {
+    fn level(&self, point: &Mark, style: Style) -> Drawn {
         let y = &self.figure.y;
         if let Some((low, high)) = span(y, &point.y) {
             self.canvas.rectangle(
@@ -163,7 +163,7 @@ impl Plot<'_, '_> {
     /// The band of intervals, the model's curve and the measured line. Bounds are not joined.
     fn curves(&self, line: &Line, style: Style) -> Drawn {
         let Figure { x, y, .. } = self.figure;
-        let places = |point: &Point| {
+        let places = |point: &Mark| {
             let (across, up) = x.fraction(point.x?.value).zip(y.fraction(point.y.value))?;
             let (low, high) = span(y, &point.y).unwrap_or((up, up));
             Some([low, up, high].map(|up| self.place(across, up)))
@@ -186,7 +186,7 @@ impl Plot<'_, '_> {
     }
 
     /// The point's place with a prediction or a reference for each coordinate that has one, if any has.
-    fn beside(&self, point: &Point, other: fn(&Estimate) -> Option<f64>) -> Option<Place> {
+    fn beside(&self, point: &Mark, other: fn(&Estimate) -> Option<f64>) -> Option<Place> {
         let (x, y) = (point.x?, point.y);
         other(&x).or(other(&y))?;
         let across = self.figure.x.fraction(other(&x).unwrap_or(x.value))?;
@@ -195,7 +195,7 @@ impl Plot<'_, '_> {
 
     fn mark(
         &self,
-        point: &Point,
+        point: &Mark,
         (shift, width): (f64, f64),
         is_alone: bool,
         style: Style,

@@ -12,7 +12,7 @@ use super::style;
 use super::tips::Tips;
 use crate::experiment::Kind;
 use crate::parameter::{Unit, rounded};
-use crate::summary::{Lookups, Siblings, Summary};
+use crate::summary::{LEVEL, Lookups, Siblings, Summary};
 
 /// In nanoseconds: from a miss in the next cache to a read from a spinning disk.
 const COSTS: [f64; 13] = [1e1, 3e1, 1e2, 3e2, 1e3, 3e3, 1e4, 3e4, 1e5, 3e5, 1e6, 3e6, 1e7];
@@ -53,7 +53,7 @@ pub fn figure(arranged: &Arrangement<'_>, x: &Quantity, summary: &Summary<'_>) -
             let (best, rate, ref time) = ranked[0];
             let filter = kind_of(best).0;
             let next = ranked.iter().find(|(each, ..)| kind_of(each).0 != filter);
-            let is_clear = next.is_none_or(|next| time.over(&next.2, 0.05).is_clear());
+            let is_clear = next.is_none_or(|next| time.over(&next.2, LEVEL).is_clear());
             let (rank, write) =
                 (arranged.manifest.rank(filter), |time| Unit::Nanoseconds.approximate(time, 3));
             let (style, rate) =

@@ -85,7 +85,7 @@ pub fn compare(given: &Given, options: &Options, registry: &Registry) -> Result<
         if given.lacks("filter") {
             draft.set("filter", registry.compared());
         }
-        draft.flags(given.sweep_without(&["fp_target", "bits_budget"]));
+        draft.flags(given.sweep_without(&standard::GOALS));
     };
     let at_equal_rate = |draft: &mut Draft| {
         sweep(draft);

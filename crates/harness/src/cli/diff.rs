@@ -10,10 +10,8 @@ use super::{print, say};
 use crate::failure::{Failure, Result};
 use crate::folder::{Folder, Run};
 use crate::parameter::{Unit, Value, parse_number};
-use crate::report::{Format, Record, aligned, print_records};
+use crate::report::{Format, MAX_ROWS, Record, aligned, print_records};
 use crate::summary::{Change, Summary, Verdict, changes, factor, varying};
-
-const MAX_ROWS: usize = 200;
 
 #[derive(clap::Args)]
 #[group(skip)]

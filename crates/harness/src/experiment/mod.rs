@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 pub use draft::{Draft, Flag};
 pub use presentation::{Chart, Kind, Name, Presentation, Reference, Scale, Selection};
 pub use source::{Source, Span};
-pub use sweep::{Axis, Sweep};
+pub use sweep::{Sweep, Swept};
 
 use crate::failure::{Failure, Result};
 use crate::registry::Registry;

@@ -9,10 +9,10 @@ use crate::registry::Registry;
 
 pub struct Sweep {
     pub span: Span,
-    axes: Vec<Axis>,
+    axes: Vec<Swept>,
 }
 
-pub struct Axis {
+pub struct Swept {
     pub name: &'static str,
     pub span: Span,
     /// Each value is allowed for at least one of the sweep's filters.
@@ -57,7 +57,7 @@ impl Sweep {
                 .list(table, name)?
                 .into_iter()
                 .map(|written| values(source, &written, &definitions));
-            sweep.axes.push(Axis {
+            sweep.axes.push(Swept {
                 name,
                 span,
                 values: values.flatten_ok().collect::<Result<_>>()?,
@@ -75,7 +75,7 @@ impl Sweep {
         Ok(sweep)
     }
 
-    pub fn axis(&self, name: &str) -> Option<&Axis> {
+    pub fn axis(&self, name: &str) -> Option<&Swept> {
         self.axes.iter().find(|axis| axis.name == name)
     }
 

@@ -43,7 +43,7 @@ pub struct Manifest {
     #[serde(default)]
     pub shard: Option<Shard>,
     #[serde(default)]
-    pub trials: Option<Size>,
+    pub trials: Option<TrialCount>,
     pub key_files: Vec<KeyFileRecord>,
     /// Every filter that the program offered. A filter's position here picks its colour.
     pub filters: Vec<String>,
@@ -65,7 +65,7 @@ pub struct Build {
 
 /// The rows of `trials.csv`: once this folder is finished, and in all shards together.
 #[derive(Clone, Copy, Deserialize, Serialize)]
-pub struct Size {
+pub struct TrialCount {
     pub planned: u64,
     pub whole: u64,
 }

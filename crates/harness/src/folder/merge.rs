@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::{Column, Columns, Configuration, Folder, MACHINE, Run, Shard, Size};
+use super::{Column, Columns, Configuration, Folder, MACHINE, Run, Shard, TrialCount};
 use crate::failure::{Failure, Result};
 use crate::machine::Machine;
 use crate::parameter::{Measure, Unit, Value};
@@ -55,7 +55,7 @@ pub fn merge(folders: &[Folder], partial: bool, mix_builds: bool) -> Result<(Run
     let (folder, mut run) = runs.swap_remove(0);
     let manifest = &mut run.manifest;
     manifest.shard = None;
-    manifest.trials = manifest.trials.map(|size| Size { planned: size.whole, ..size });
+    manifest.trials = manifest.trials.map(|size| TrialCount { planned: size.whole, ..size });
     manifest.mix_with(builds);
     machines.first().into_iter().for_each(|timing| manifest.machine = timing.clone());
     if machines.len() > 1 {

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 pub use claim::Leave;
 pub use journal::Journal;
-pub use manifest::{Column, KeyFileRecord, MACHINE, Manifest, Shard, Size};
+pub use manifest::{Column, KeyFileRecord, MACHINE, Manifest, Shard, TrialCount};
 pub use merge::merge;
 pub use swaps::Swaps;
 use trials::id;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use crate::experiment::{Axis, Experiment};
+use crate::experiment::{Experiment, Swept};
 use crate::failure::Result;
 use crate::keys::{Generated, KeyFile, KeySource};
 use crate::parameter::{Settings, Value};
@@ -28,7 +28,7 @@ impl KeyFiles {
     pub(super) fn read(experiment: &Experiment) -> Result<Self> {
         let mut files = BTreeMap::new();
         for sweep in &experiment.sweeps {
-            let values = |name| sweep.axis(name).map_or(&[][..], |axis: &Axis| &axis.values);
+            let values = |name| sweep.axis(name).map_or(&[][..], |axis: &Swept| &axis.values);
             let columns = values("key_column")
                 .iter()
                 .map(|(column, _)| Some(column.clone()))

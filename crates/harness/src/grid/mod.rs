@@ -54,53 +54,58 @@ impl Grid {
         let mut grid =
             Self { points: Vec::new(), skipped: BTreeMap::new(), key_files: key_files()? };
         for (number, (sweep, blocks)) in experiment.sweeps.iter().zip(&blocks).enumerate() {
-            let (earlier, mut first_reason) = (grid.points.len(), None);
-            for block in blocks {
-                // In parallel, and a few at a time, so that a large grid is not held twice.
-                let requests = block.expand(&columns, &grid.key_files).chunks(1024);
-                let points = requests.into_iter().flat_map(|some| {
-                    let some = Vec::from_iter(some).into_par_iter();
-                    Vec::from_par_iter(some.map(|(settings, keys)| block.point(settings, keys)))
-                });
-                for point in points {
-                    match point {
-                        Ok(point) => {
-                            grid.points.extend(Point { sweep: number, ..point }.with_insert_row())
-                        }
-                        Err(reason)
-                            if matches!(
-                                reason.downcast_ref(),
-                                Some(filters::Error::TooLarge { .. })
-                            ) =>
-                        {
-                            let span =
-                                sweep.axis("capacity").map_or(&sweep.span, |axis| &axis.span);
-                            return Err(experiment
-                                .source
-                                .error(span, format!("{}: {reason}", block.family.name)));
-                        }
-                        Err(reason) => {
-                            let reason = format!("{}: {reason}", block.family.name);
-                            first_reason.get_or_insert_with(|| reason.clone());
-                            *grid.skipped.entry(reason).or_default() += 1;
-                        }
-                    }
-                }
-            }
-            if let Some(reason) = first_reason.filter(|_| grid.points.len() == earlier) {
-                let culprit = reason
-                    .split([' ', ','])
-                    .find_map(|word| sweep.axis(word))
-                    .or(sweep.axis("filter"));
-                let span = culprit.map_or(&sweep.span, |axis| &axis.span);
-                return Err(experiment
-                    .source
-                    .error(span, format!("no point of this sweep can exist; {reason}")));
-            }
+            grid.add(number, blocks, &columns).map_err(|(key, message)| {
+                let span = key
+                    .iter()
+                    .find_map(|key| sweep.axis(key))
+                    .map_or(&sweep.span, |axis| &axis.span);
+                experiment.source.error(span, message)
+            })?;
         }
         grid.points.sort_unstable_by(|a, b| a.settings.cmp(&b.settings));
         grid.points.dedup_by(|a, b| a.settings == b.settings);
         Ok(grid)
+    }
+
+    /// Adds one sweep's points. An error has the keys that may be at fault, the likeliest first.
+    fn add(
+        &mut self,
+        sweep: usize,
+        blocks: &[Block<'_>],
+        columns: &Arc<[String]>,
+    ) -> Result<(), (Vec<String>, String)> {
+        let (earlier, mut first_reason) = (self.points.len(), None);
+        for block in blocks {
+            // In parallel, and a few at a time, so that a large grid is not held twice.
+            let requests = block.expand(columns, &self.key_files).chunks(1024);
+            let points = requests.into_iter().flat_map(|some| {
+                Vec::from_par_iter(
+                    Vec::from_iter(some)
+                        .into_par_iter()
+                        .map(|(settings, keys)| block.point(settings, keys)),
+                )
+            });
+            for point in points {
+                let refusal = match point {
+                    Ok(point) => {
+                        self.points.extend(Point { sweep, ..point }.with_insert_row());
+                        continue;
+                    }
+                    Err(refusal) => refusal,
+                };
+                let reason = format!("{}: {refusal}", block.family.name);
+                if let Some(filters::Error::TooLarge { .. }) = refusal.downcast_ref() {
+                    return Err((vec!["capacity".into()], reason));
+                }
+                first_reason.get_or_insert_with(|| reason.clone());
+                *self.skipped.entry(reason).or_default() += 1;
+            }
+        }
+        // Any filter's refusal is only a message, so the key at fault is the first that it mentions.
+        first_reason.filter(|_| self.points.len() == earlier).map_or(Ok(()), |reason| {
+            let keys = reason.split([' ', ',']).chain(["filter"]).map(String::from).collect();
+            Err((keys, format!("no point of this sweep can exist; {reason}")))
+        })
     }
 
     /// The names of the `built_*` columns that some point has, sorted.

@@ -48,6 +48,9 @@ pub const DEFAULT_CAPACITY: u64 = 1_000_000;
 pub const MAX_BITS_BUDGET: f64 = 1e6;
 pub const DEFAULT_FP_TARGET: f64 = 0.01;
 
+/// What a filter can be sized for.
+pub const GOALS: [&str; 2] = ["fp_target", "bits_budget"];
+
 /// The parameters that say how a filter is measured, and leave the filter and its keys the same.
 pub const OF_THE_MEASURE: [&str; 7] =
     ["measure", "probes", "api", "hit_ratio", "threads", "turnover", "machine"];

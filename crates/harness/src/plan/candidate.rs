@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::parameter::standard::MAX_BITS_BUDGET;
+use crate::parameter::standard::{self, MAX_BITS_BUDGET};
 use crate::parameter::{Settings, Value, rounded};
 use crate::registry::{Blueprint, Family, Refusal, Registry, Request};
 
@@ -71,11 +71,7 @@ impl<'a> Variant<'a> {
     }
 
     pub fn of(family: &'a Family, settings: &Settings) -> Self {
-        Self {
-            family,
-            settings: settings.without(&["fp_target", "bits_budget"]),
-            chosen: Vec::new(),
-        }
+        Self { family, settings: settings.without(&standard::GOALS), chosen: Vec::new() }
     }
 
     pub fn size(&self, capacity: u64, goal: Goal) -> Result<Candidate<'a>, Refusal> {
@@ -202,7 +198,7 @@ impl Candidate<'_> {
     pub fn rust(&self) -> Option<String> {
         let calls = self.given().map(|(name, value)| {
             let number = value.number().unwrap_or_default();
-            if ["fp_target", "bits_budget"].contains(&name) {
+            if standard::GOALS.contains(&name) {
                 return format!(".{name}({number:?})");
             }
             let digits = number.to_string();

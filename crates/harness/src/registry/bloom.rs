@@ -20,7 +20,7 @@ fn probing(hashes: u32) -> f64 {
 }
 
 fn hashes() -> Parameter {
-    Parameter::count("hashes", "probes per key", 1..=MAX_HASHES.into())
+    Parameter::count("hashes", "bits that a key sets", 1..=MAX_HASHES.into())
 }
 
 pub fn classic() -> Family {

@@ -2,6 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use itertools::Itertools;
+
 use super::{Design, Family, Request};
 use crate::Parameter;
 use crate::filters::limits::{MAX_BUCKETS, MAX_SWAPS};
@@ -33,10 +35,29 @@ macro_rules! design {
     };
 }
 
+/// The parameters of a `$filter`, with the ranges and defaults that its builder has.
+macro_rules! parameters {
+    ($filter:ident) => {{
+        let builder = || $filter::builder().capacity(1);
+        let allowed = |is_ok: &dyn Fn(u32) -> bool| {
+            let (least, most) =
+                (1..=64).filter(|&value| is_ok(value)).minmax().into_option().unwrap_or_default();
+            u64::from(least)..=most.into()
+        };
+        let default = builder().shape().expect("one key fits");
+        parameters(
+            allowed(&|size| builder().slots(840).bucket_size(size).shape().is_ok()),
+            default.bucket_size(),
+            allowed(&|bits| builder().fingerprint_bits(bits).shape().is_ok()),
+            default.max_swaps(),
+        )
+    }};
+}
+
 fn parameters(
     bucket_sizes: RangeInclusive<u64>,
     bucket_size: u32,
-    least_bits: u64,
+    widths: RangeInclusive<u64>,
     max_swaps: u32,
 ) -> [Parameter; 6] {
     // With one slot a bucket there is no promise that the keys fit.
@@ -45,8 +66,7 @@ fn parameters(
         Parameter::count("bucket_size", "slots in a bucket", bucket_sizes)
             .default(bucket_size)
             .planned(planned),
-        Parameter::count("fingerprint_bits", "bits in a fingerprint", least_bits..=32)
-            .replaces("fp_target"),
+        Parameter::count("fingerprint_bits", "bits in a fingerprint", widths).replaces("fp_target"),
         Parameter::count("max_swaps", "swaps before an insert fails", 0..=MAX_SWAPS.into())
             .default(max_swaps),
         Parameter::word("eviction", "how an insert makes room", &["random-walk", "breadth-first"]),
@@ -58,7 +78,7 @@ fn parameters(
 pub fn plain() -> Family {
     Family::new("cuckoo", "fingerprints in one of two buckets; can remove", design!(Cuckoo, 0.7))
         .built_by("Cuckoo")
-        .with(parameters(1..=8, 4, 2, 500))
+        .with(parameters!(Cuckoo))
 }
 
 pub fn semi_sorted() -> Family {
@@ -68,11 +88,11 @@ pub fn semi_sorted() -> Family {
         design!(SemiSorted, 4.6),
     )
     .built_by("SemiSorted")
-    .with(parameters(4..=4, 4, 4, 500))
+    .with(parameters!(SemiSorted))
 }
 
 pub fn windowed() -> Family {
     Family::new("windowed", "cuckoo with overlapping windows for buckets", design!(Windowed, 0.75))
         .built_by("Windowed")
-        .with(parameters(2..=4, 2, 4, 10_000))
+        .with(parameters!(Windowed))
 }

@@ -1,4 +1,4 @@
-//! The filters that a program offers. Nothing outside this folder knows one filter from another.
+//! The filters that a program offers. Nothing outside this folder matches on a filter's name.
 
 /// The shape that a library builder derives from the request's sizing, and from each named
 /// parameter through the builder's method of the same name.

@@ -4,11 +4,9 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
-use super::table::Table;
+use super::text::{MAX_ROWS, Table};
 use crate::parameter::{Settings, standard};
 use crate::summary::{Contest, Row, Summary, contests, factor, varying};
-
-const MAX_ROWS: usize = 200;
 
 /// A table for the contests at an equal rate, one for those in equal memory, and one for the rest.
 pub fn comparisons(summary: &Summary<'_>) -> Vec<Table> {
@@ -19,7 +17,7 @@ pub fn comparisons(summary: &Summary<'_>) -> Vec<Table> {
             && contest.ranking.iter().any(|&row| summary.rows[row].versus().is_some())
     });
     let sizing = |contest: &Contest| {
-        ["fp_target", "bits_budget"].into_iter().find(|name| contest.occasion.get(name).is_some())
+        standard::GOALS.into_iter().find(|name| contest.occasion.get(name).is_some())
     };
     let kinds = [
         (Some("fp_target"), "At an equal rate"),
@@ -50,12 +48,15 @@ fn table(
         .map(|&row| &rows[row].configuration.settings);
     let own = varying(entrants).into_iter().filter(|name| !standard::is_standard(name));
     let own = ["filter"].into_iter().chain(own).collect_vec();
-    let ways = ["api", "hit_ratio", "threads"].into_iter().partition::<Vec<_>, _>(|name| {
-        contests.iter().filter_map(|contest| contest.occasion.get(name)).all_equal()
-    });
+    let (same_ways, other_ways) =
+        ["api", "hit_ratio", "threads"].into_iter().partition::<Vec<_>, _>(|name| {
+            contests.iter().filter_map(|contest| contest.occasion.get(name)).all_equal()
+        });
     let column = |contest: &Contest| {
-        let parts =
-            [contest.metric.short_label().into(), manifest.describe(&contest.occasion, &ways.1)];
+        let parts = [
+            contest.metric.short_label().into(),
+            manifest.describe(&contest.occasion, &other_ways),
+        ];
         parts.iter().filter(|part| !part.is_empty()).join(", ")
     };
     // Memory or rate comes first.
@@ -86,7 +87,7 @@ fn table(
         }
         let [best, next] = [0, 1].map(|place| &rows[contest.ranking[place]]);
         let mut names = manifest.describe(&best.configuration.settings, &own);
-        if !best.over(next, 0.05).is_clear() {
+        if !best.over(next).is_clear() {
             names += &format!(" or {}", manifest.describe(&next.configuration.settings, &own));
         }
         put(
@@ -106,7 +107,7 @@ fn table(
     let timed = contests.iter().rev().find(|contest| contest.metric.name == "lookup_throughput");
     let fixed = [
         Some(manifest.describe(&jobs[0], &fixed)),
-        timed.map(|contest| manifest.describe(&contest.occasion, &ways.0)),
+        timed.map(|contest| manifest.describe(&contest.occasion, &same_ways)),
     ];
     Table {
         heading: format!(

@@ -4,11 +4,13 @@ mod comparison;
 mod page;
 mod records;
 mod table;
+mod text;
 
 use std::io::{self, Write};
 
 pub use records::{Record, print_records};
 pub use table::measured;
+pub use text::{MAX_ROWS, aligned};
 
 use crate::chart::{self, Drawing};
 use crate::failure::Result;
@@ -80,21 +82,4 @@ pub fn print(summary: &Summary<'_>, format: Format, out: &mut dyn Write) -> io::
             })
         }
     }
-}
-
-/// Rows in aligned columns, with a rule under the header.
-pub fn aligned(header: &[impl ToString], rows: impl IntoIterator<Item = Vec<String>>) -> String {
-    let mut table = comfy_table::Table::new();
-    table
-        .load_style(comfy_table::presets::NOTHING)
-        .set_header(header.iter().map(ToString::to_string))
-        .add_rows(rows);
-    table.column_iter_mut().for_each(|column| _ = column.set_padding((0, 2)));
-    let text = table.trim_fmt();
-    let width = text.lines().map(textwrap::core::display_width).max().unwrap_or(0);
-    let mut lines: Vec<_> = text.lines().map(String::from).collect();
-    let header_lines =
-        header.iter().map(|name| name.to_string().lines().count()).max().unwrap_or(0);
-    lines.insert(header_lines.min(lines.len()), "-".repeat(width));
-    lines.join("\n")
 }

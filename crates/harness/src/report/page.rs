@@ -5,7 +5,8 @@ use std::io::{self, Write};
 use askama::Template;
 
 use super::comparison::comparisons;
-use super::table::{Table, tables};
+use super::table::tables;
+use super::text::Table;
 use crate::chart::{Drawing, Picture, Spot};
 use crate::folder::Manifest;
 use crate::summary::{Finding, Summary, answers, findings};

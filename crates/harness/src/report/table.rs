@@ -1,51 +1,11 @@
 //! The summary for people: a table for each measure, with a row for each configuration.
 
-use std::fmt;
-
 use itertools::Itertools;
 
+use super::text::{MAX_ROWS, Table};
+use crate::folder::Manifest;
 use crate::parameter::Measure;
 use crate::summary::{Metric, Row, Summary, metrics};
-
-const MAX_ROWS: usize = 200;
-
-pub struct Table {
-    /// The measure, and the parameters that are the same in all rows.
-    pub heading: String,
-    pub header: Vec<String>,
-    pub rows: Vec<Vec<String>>,
-    /// How many more rows `summary.csv` has.
-    pub left_out: usize,
-}
-
-/// The metrics that a measure's table shows, if any row has them. Others appear with a reference.
-fn shown(measure: Measure) -> &'static [&'static str] {
-    match measure {
-        Measure::Accuracy => {
-            &["fp_rate", "false_negatives", "insert_failure_rate", "load_factor", "bits_per_key"]
-        }
-        Measure::Fill => {
-            &["load_factor", "bits_per_key", "fp_rate", "false_negatives", "swaps_per_insert"]
-        }
-        Measure::Speed => &[
-            "lookup_cost",
-            "insert_throughput",
-            "lookup_throughput",
-            "remove_throughput",
-            "insert_failure_rate",
-            "bits_per_key",
-        ],
-        Measure::Churn => &[
-            "fp_rate",
-            "false_negatives",
-            "insert_failure_rate",
-            "load_factor",
-            "swaps_per_insert",
-            "swaps_p99",
-            "swaps_worst",
-        ],
-    }
-}
 
 pub fn tables(summary: &Summary<'_>) -> Vec<Table> {
     Measure::ALL.into_iter().filter_map(|measure| table(summary, measure)).collect()
@@ -65,57 +25,8 @@ fn table(summary: &Summary<'_>, measure: Measure) -> Option<Table> {
         })
         .collect_vec();
     let unit = |name: &str| summary.run.manifest.unit(name);
-    let (mut fixed, mut varying) = (Vec::new(), vec!["filter"]);
-    for name in &all.first()?.configuration.settings.names()[2..] {
-        let value = |line: &[&'_ Row<'_>]| {
-            line.iter().find_map(|row| row.configuration.settings.get(name)).cloned()
-        };
-        let cases = lines
-            .iter()
-            .map(|line| (line[0].configuration.settings.word("filter"), value(line)))
-            .sorted()
-            .dedup()
-            .collect_vec();
-        let differs_in_a_filter = cases.iter().tuple_windows().any(|(a, b)| a.0 == b.0);
-        match cases.iter().filter_map(|(_, value)| value.as_ref()).all_equal_value() {
-            Err(None) => {}
-            Ok(value) if !differs_in_a_filter => {
-                fixed.push(format!("{name} {}", unit(name).value(value)))
-            }
-            _ => varying.push(name),
-        }
-    }
-    let is_telling = |metric: &&Metric| {
-        let mut rows = all.iter().filter(|row| row.metric.name == metric.name);
-        let hides_zeros =
-            metric.is_share_of_tries() && metric.name != "fp_rate" && measure != Measure::Churn;
-        let is_shown = shown(measure).contains(&metric.name);
-        rows.any(|row| {
-            row.estimate.reference.is_some()
-                || (is_shown && (row.estimate.value > 0.0 || !hides_zeros))
-        })
-    };
-    let rank = |metric: &&Metric| {
-        shown(measure).iter().position(|&name| name == metric.name).unwrap_or(usize::MAX)
-    };
-    let mut columns: Vec<(String, &Metric, Cell)> = Vec::new();
-    for metric in metrics::ALL.iter().filter(is_telling).sorted_by_key(rank) {
-        let has = |read: fn(&Row<'_>) -> Option<f64>| {
-            all.iter().any(|row| row.metric.name == metric.name && read(row).is_some())
-        };
-        let is_main = columns.is_empty() || metric.is_throughput();
-        columns.push((
-            metric.name.into(),
-            metric,
-            if is_main { measured } else { |row| beside(row, Some(row.estimate.value)) },
-        ));
-        if has(|row| row.estimate.predicted) {
-            columns.push(("predicted".into(), metric, |row| beside(row, row.estimate.predicted)));
-        }
-        if has(|row| row.estimate.reference) {
-            columns.push(("published".into(), metric, |row| beside(row, row.estimate.reference)));
-        }
-    }
+    let (mut fixed, varying) = parameter_columns(lines.first()?[0], &lines, &summary.run.manifest);
+    let columns = metric_columns(&all, measure);
     let cells = |line: &&[&Row<'_>]| {
         let settings = &line[line.len() - 1].configuration.settings;
         let parameters = varying.iter().map(|name| {
@@ -150,15 +61,72 @@ fn table(summary: &Summary<'_>, measure: Measure) -> Option<Table> {
     })
 }
 
-type Cell = fn(&Row<'_>) -> String;
-
-fn digits(metric: &Metric) -> usize {
-    if metric.is_share_of_tries() || metric.is_timed() || metric.name.starts_with("swaps") {
-        3
-    } else {
-        4
+/// The parameters that are the same in all lines, with their values, and the names of the others.
+fn parameter_columns<'a>(
+    first: &Row<'a>,
+    lines: &[&[&Row<'_>]],
+    manifest: &Manifest,
+) -> (Vec<String>, Vec<&'a str>) {
+    let (mut fixed, mut varying) = (Vec::new(), vec!["filter"]);
+    for name in &first.configuration.settings.names()[2..] {
+        let value = |line: &[&'_ Row<'_>]| {
+            line.iter().find_map(|row| row.configuration.settings.get(name)).cloned()
+        };
+        let cases = lines
+            .iter()
+            .map(|line| (line[0].configuration.settings.word("filter"), value(line)))
+            .sorted()
+            .dedup()
+            .collect_vec();
+        let differs_in_a_filter = cases.iter().tuple_windows().any(|(a, b)| a.0 == b.0);
+        match cases.iter().filter_map(|(_, value)| value.as_ref()).all_equal_value() {
+            Err(None) => {}
+            Ok(value) if !differs_in_a_filter => {
+                fixed.push(format!("{name} {}", manifest.unit(name).value(value)))
+            }
+            _ => varying.push(name),
+        }
     }
+    (fixed, varying)
 }
+
+/// Each column's heading, its metric, and what it shows of that metric's row.
+fn metric_columns(all: &[&Row<'_>], measure: Measure) -> Vec<(String, &'static Metric, Cell)> {
+    let is_telling = |metric: &&Metric| {
+        let mut rows = all.iter().filter(|row| row.metric.name == metric.name);
+        let hides_zeros =
+            metric.is_share_of_tries() && metric.name != "fp_rate" && measure != Measure::Churn;
+        let is_shown = metrics::tabled(measure).contains(&metric.name);
+        rows.any(|row| {
+            row.estimate.reference.is_some()
+                || (is_shown && (row.estimate.value > 0.0 || !hides_zeros))
+        })
+    };
+    let rank = |metric: &&Metric| {
+        metrics::tabled(measure).iter().position(|&name| name == metric.name).unwrap_or(usize::MAX)
+    };
+    let mut columns: Vec<(String, &Metric, Cell)> = Vec::new();
+    for metric in metrics::ALL.iter().filter(is_telling).sorted_by_key(rank) {
+        let has = |read: fn(&Row<'_>) -> Option<f64>| {
+            all.iter().any(|row| row.metric.name == metric.name && read(row).is_some())
+        };
+        let is_main = columns.is_empty() || metric.is_throughput();
+        columns.push((
+            metric.name.into(),
+            metric,
+            if is_main { measured } else { |row| beside(row, Some(row.estimate.value)) },
+        ));
+        if has(|row| row.estimate.predicted) {
+            columns.push(("predicted".into(), metric, |row| beside(row, row.estimate.predicted)));
+        }
+        if has(|row| row.estimate.reference) {
+            columns.push(("published".into(), metric, |row| beside(row, row.estimate.reference)));
+        }
+    }
+    columns
+}
+
+type Cell = fn(&Row<'_>) -> String;
 
 /// The value with its 95% interval, unless that is too narrow to show.
 pub fn measured(row: &Row<'_>) -> String {
@@ -180,11 +148,9 @@ pub fn measured(row: &Row<'_>) -> String {
 
 /// A number in the row's unit. A rate with no hits is its upper bound.
 fn beside(row: &Row<'_>, number: Option<f64>) -> String {
-    let write = |number| row.metric.unit.approximate(number, digits(row.metric));
-    match (number, row.estimate.interval) {
-        (Some(0.0), Some((_, high))) if row.metric.name == "fp_rate" => {
-            format!("< {}", write(high))
-        }
+    let write = |number| row.metric.unit.approximate(number, row.metric.digits());
+    match (number, row.estimate.upper_bound(row.metric)) {
+        (Some(0.0), Some(bound)) => format!("< {}", write(bound)),
         _ => number.map(write).unwrap_or_default(),
     }
 }
@@ -206,24 +172,4 @@ fn verdict(line: &[&Row<'_>]) -> String {
     let agrees =
         line.iter().any(|row| row.agrees_with_model == Some(true)).then(|| "agrees".into());
     agrees.into_iter().chain(faults).unique().join("; ")
-}
-
-impl fmt::Display for Table {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // Long names take two lines, which keeps their columns narrow.
-        let header = self.header.iter().map(|name| {
-            if name.len() > 9 && !name.contains(' ') {
-                name.replace('_', "_\n").replace("per_\n", "per_")
-            } else {
-                name.clone()
-            }
-        });
-        writeln!(f, "{}\n", textwrap::fill(&self.heading, 100))?;
-        writeln!(f, "{}", super::aligned(&header.collect_vec(), self.rows.iter().cloned()))?;
-        if self.left_out > 0 {
-            writeln!(f, "... and {} more in summary.csv", self.left_out)
-        } else {
-            Ok(())
-        }
-    }
 }

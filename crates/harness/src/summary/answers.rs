@@ -53,7 +53,7 @@ fn leaders(summary: &Summary<'_>, contests: &[Contest]) -> String {
     // Each contest's leader, if it is clear, and its margin over the next.
     let outcomes = contests.iter().map(|contest| {
         let [best, next] = [0, 1].map(|place| contest.ranking[place]);
-        let ratio = rows[best].over(&rows[next], 0.05);
+        let ratio = rows[best].over(&rows[next]);
         let lead = if metric.higher_is_better() { ratio } else { ratio.inverse() };
         let margin = if lead.value.is_finite() { lead.value } else { lead.low };
         (ratio.is_clear().then(|| name(best)), margin, contest)

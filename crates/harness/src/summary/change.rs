@@ -5,13 +5,10 @@ use std::collections::HashMap;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::{Ratio, Row, Summary};
+use super::{LEVEL, Ratio, Row, Summary};
 use crate::folder::{MACHINE, Run};
 use crate::machine::Machine;
 use crate::parameter::Measure;
-
-/// The chance that any interval of a comparison of two runs misses its true ratio.
-const SIGNIFICANCE: f64 = 0.05;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Verdict {
@@ -98,7 +95,7 @@ pub fn changes<'s>(
     let is_noisy = |row: &Row<'_>| row.estimate.interval.is_some_and(|(low, high)| low < high);
     let tests = pairs.iter().filter(|(old, new)| is_noisy(old) || is_noisy(new)).count().max(1);
     let change = |(old, new): (&'s Row<'s>, &'s Row<'s>)| {
-        let ratio = new.over(old, SIGNIFICANCE / tests as f64);
+        let ratio = new.sample().over(&old.sample(), LEVEL / tests as f64);
         // In time per key, memory, or a rate, so that above 1 is worse.
         let cost = if new.metric.higher_is_better() { ratio.inverse() } else { ratio };
         let limit = if new.metric.name == "false_negatives" { 1.0 } else { 1.0 + threshold };

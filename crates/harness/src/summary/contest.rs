@@ -52,7 +52,7 @@ pub fn contests(rows: &[Row<'_>]) -> Vec<Contest> {
             let mut occasion = occasion(&row.configuration.settings);
             if row.metric.name == "lookup_cost" {
                 // It weighs the rate itself, so the target is one more thing to choose.
-                occasion = occasion.without(&["fp_target", "bits_budget"]);
+                occasion = occasion.without(&standard::GOALS);
             }
             contests.entry((row.metric.rank(), occasion)).or_default().push(position);
         }
@@ -80,7 +80,7 @@ pub(super) fn against_baseline<'a>(rows: &mut [Row<'a>], baseline: &'a str) {
             continue;
         };
         for &row in ranking.iter().filter(|&&row| row != base) {
-            let ratio = rows[row].over(&rows[base], 0.05);
+            let ratio = rows[row].over(&rows[base]);
             let is_better = (ratio.low > 1.0) == metric.higher_is_better();
             let winner =
                 ratio.is_clear().then(|| if is_better { filter(&rows[row]) } else { baseline });

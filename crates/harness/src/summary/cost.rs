@@ -24,11 +24,11 @@ impl Lookups {
         let nanoseconds = Some(Vec::from_iter(times.filter(|&time| time > 0.0)))
             .filter(|times| !times.is_empty())?;
         let fp_rate = match rates.nearest(&configuration.settings) {
-            Some(row) => match (row.estimate.predicted, row.estimate.interval) {
-                (Some(predicted), _) if row.agrees_with_model != Some(false) => predicted,
-                (_, Some((_, bound))) if row.estimate.value == 0.0 => bound,
-                _ => row.estimate.value,
-            },
+            Some(row) => {
+                let predicted =
+                    row.estimate.predicted.filter(|_| row.agrees_with_model != Some(false));
+                predicted.or(row.estimate.upper_bound(row.metric)).unwrap_or(row.estimate.value)
+            }
             None => trials().find_map(|trial| trial.predicted_fp_rate)?,
         };
         Some(Self { nanoseconds, fp_rate })

@@ -35,7 +35,7 @@ impl Row<'_> {
                     && any(|trial| trial.false_negatives)
             }
             Note::FailedInserts => is_timing && any(|trial| trial.failures),
-            Note::NoHits => metric.name == "fp_rate" && estimate.value == 0.0,
+            Note::NoHits => estimate.upper_bound(metric).is_some(),
             Note::OneBuild => {
                 metric.is_share_of_tries()
                     && configuration.trials.len() == 1
@@ -66,10 +66,16 @@ pub struct Finding {
     pub text: String,
 }
 
-/// The verdicts first, then the notes.
+/// Where the trials come from, then the verdicts, then the notes.
 pub fn findings(summary: &Summary<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();
-    let mut add = |is_warning, text| findings.push(Finding { is_warning, text });
+    for part in [provenance, verdicts, notes] {
+        part(summary, &mut |is_warning, text| findings.push(Finding { is_warning, text }));
+    }
+    findings
+}
+
+fn provenance(summary: &Summary<'_>, add: &mut dyn FnMut(bool, String)) {
     let manifest = &summary.run.manifest;
     summary.run.partiality().into_iter().for_each(|text| add(true, text));
     if !manifest.other_builds.is_empty() {
@@ -84,6 +90,14 @@ pub fn findings(summary: &Summary<'_>) -> Vec<Finding> {
             ),
         );
     }
+    if manifest.builds().any(|build| build.debug_assertions)
+        && summary.rows.iter().any(|row| row.metric.is_throughput())
+    {
+        add(true, "The timings come from a debug build. Build with --release.".into());
+    }
+}
+
+fn verdicts(summary: &Summary<'_>, add: &mut dyn FnMut(bool, String)) {
     let mut verdicts = |read: fn(&Row<'_>) -> Option<bool>, good: &str, bad: &str| {
         let tested = summary.rows.iter().filter_map(read).count();
         match summary.rows.iter().filter(|row| read(row) == Some(false)).count() {
@@ -118,6 +132,9 @@ pub fn findings(summary: &Summary<'_>) -> Vec<Finding> {
         "Configurations with no false negative",
         "Rows in which the filter lost keys that it had accepted: {}. Do not rely on that filter.",
     );
+}
+
+fn notes(summary: &Summary<'_>, add: &mut dyn FnMut(bool, String)) {
     let rejecting = summary.rows.iter().filter(|row| {
         row.metric.name == "insert_failure_rate"
             && row.estimate.value > 0.0
@@ -165,10 +182,4 @@ pub fn findings(summary: &Summary<'_>) -> Vec<Finding> {
             add(is_warning, format!("{what}: {count}. {advice}"));
         }
     }
-    if manifest.builds().any(|build| build.debug_assertions)
-        && summary.rows.iter().any(|row| row.metric.is_throughput())
-    {
-        add(true, "The timings come from a debug build. Build with --release.".into());
-    }
-    findings
 }

@@ -12,11 +12,11 @@ pub struct Metric {
     pub label: &'static str,
     pub unit: Unit,
     pub measures: &'static [Measure],
-    reading: Reading,
+    formula: Formula,
 }
 
 /// Each function gives nothing for a trial that lacks the counts.
-enum Reading {
+enum Formula {
     Share(fn(&Counts) -> Option<(u64, u64)>),
     /// The mean of a quotient.
     Mean(fn(&Counts) -> Option<(u64, u64)>),
@@ -25,9 +25,13 @@ enum Reading {
     Throughput(fn(&Counts) -> Option<(u64, u64)>),
     Total(fn(&Counts) -> Option<u64>),
     Swaps(fn(Tail) -> u32),
+    /// Its rows come from those of other metrics, given an `fp_cost`.
+    Cost,
+    /// It has a value for each load, so it has charts and a file of its own, and no row.
+    ByLoad,
 }
 
-use Reading::{Lowest, Mean, Share, Swaps, Throughput, Total};
+use Formula::{ByLoad, Cost, Lowest, Mean, Share, Swaps, Throughput, Total};
 
 const COUNTED: &[Measure] = &[Accuracy, Fill, Churn];
 
@@ -36,9 +40,9 @@ const fn metric(
     label: &'static str,
     unit: Unit,
     measures: &'static [Measure],
-    reading: Reading,
+    formula: Formula,
 ) -> Metric {
-    Metric { name, label, unit, measures, reading }
+    Metric { name, label, unit, measures, formula }
 }
 
 #[rustfmt::skip]
@@ -77,12 +81,8 @@ pub static ALL: [Metric; 19] = [
         Swaps(|tail| tail.p99)),
     metric("swaps_worst", "swaps in one insert, worst", Unit::Count, &[Fill, Churn],
         Swaps(|tail| tail.worst)),
-    // Its rows come from those of other metrics, given an `fp_cost`.
-    metric("lookup_cost", "lookup cost (time + rate x fp_cost)", Unit::Nanoseconds, &[Speed],
-        Total(|_| None)),
-    // It has a value for each load, so it has charts and a file of its own, and no row.
-    metric("swaps", "swaps in one insert", Unit::Count, &[Fill, Churn],
-        Total(|_| None)),
+    metric("lookup_cost", "lookup cost (time + rate x fp_cost)", Unit::Nanoseconds, &[Speed], Cost),
+    metric("swaps", "swaps in one insert", Unit::Count, &[Fill, Churn], ByLoad),
 ];
 
 pub fn named(name: &str) -> Option<&'static Metric> {
@@ -96,6 +96,33 @@ pub fn main(measure: Measure) -> &'static [&'static str] {
         Fill => &["load_factor", "bits_per_key", "swaps"],
         Speed => &["lookup_throughput", "insert_throughput", "remove_throughput"],
         Churn => &["insert_failure_rate", "fp_rate", "swaps_per_insert"],
+    }
+}
+
+/// The metrics that a measure's table shows, if any row has them. Others appear with a reference.
+pub fn tabled(measure: Measure) -> &'static [&'static str] {
+    match measure {
+        Accuracy => {
+            &["fp_rate", "false_negatives", "insert_failure_rate", "load_factor", "bits_per_key"]
+        }
+        Fill => &["load_factor", "bits_per_key", "fp_rate", "false_negatives", "swaps_per_insert"],
+        Speed => &[
+            "lookup_cost",
+            "insert_throughput",
+            "lookup_throughput",
+            "remove_throughput",
+            "insert_failure_rate",
+            "bits_per_key",
+        ],
+        Churn => &[
+            "fp_rate",
+            "false_negatives",
+            "insert_failure_rate",
+            "load_factor",
+            "swaps_per_insert",
+            "swaps_p99",
+            "swaps_worst",
+        ],
     }
 }
 
@@ -116,16 +143,26 @@ impl Metric {
 
     /// Does it rest on a clock, and so on the machine?
     pub fn is_timed(&self) -> bool {
-        self.is_throughput() || self.unit == Unit::Nanoseconds
+        matches!(self.formula, Throughput(_) | Cost)
+    }
+
+    /// Does it count swaps, which run from none to thousands?
+    pub fn counts_swaps(&self) -> bool {
+        self.name.starts_with("swaps")
+    }
+
+    /// The significant digits that a table shows.
+    pub fn digits(&self) -> usize {
+        if self.is_share_of_tries() || self.is_timed() || self.counts_swaps() { 3 } else { 4 }
     }
 
     pub fn is_throughput(&self) -> bool {
-        matches!(self.reading, Throughput(_))
+        matches!(self.formula, Throughput(_))
     }
 
     /// Is a value of 0 only a sign that the true one is below the interval's upper end?
     pub fn is_share_of_tries(&self) -> bool {
-        matches!(self.reading, Share(_))
+        matches!(self.formula, Share(_))
     }
 
     pub(super) fn sample(&self, configuration: &Configuration) -> Option<Sample> {
@@ -139,7 +176,7 @@ impl Metric {
         };
         let quotients =
             |read| Some(pairs(read)?.into_iter().map(|(part, whole)| part as f64 / whole as f64));
-        Some(match self.reading {
+        Some(match self.formula {
             Share(read) => Sample::Shares(pairs(read)?),
             Mean(read) => Sample::Values(quotients(read)?.collect()),
             Lowest(read) => Sample::Observed(quotients(read)?.fold(f64::INFINITY, f64::min)),
@@ -150,6 +187,7 @@ impl Metric {
             Total(read) => {
                 Sample::Exact(trials().filter_map(read).reduce(u64::saturating_add)? as f64)
             }
+            Cost | ByLoad => return None,
             Swaps(read) => Sample::Observed(read(Tail::of(configuration.swaps.iter())?).into()),
         })
     }

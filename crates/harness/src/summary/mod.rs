@@ -8,9 +8,11 @@ mod csv;
 mod findings;
 mod interval;
 pub mod metrics;
+mod names;
 mod ratio;
 mod siblings;
 pub mod swap_tail;
+mod verdict;
 
 pub use answers::{answers, varying};
 pub use change::{Change, Verdict, changes};
@@ -20,16 +22,17 @@ pub use cost::Lookups;
 pub use findings::{Finding, findings};
 pub use interval::Sample;
 pub use metrics::Metric;
+pub use names::check_names;
 pub use ratio::{Ratio, factor};
 use rayon::prelude::*;
 pub use siblings::Siblings;
 
 use crate::experiment::Reference;
 use crate::folder::{Configuration, Run};
-use crate::parameter::{Measure, Unit};
+use crate::parameter::Unit;
 
-/// The chance that a run of sound filters has any verdict against it.
-const SIGNIFICANCE: f64 = 0.01;
+/// The chance that one interval misses its true value.
+pub const LEVEL: f64 = 0.05;
 
 pub struct Summary<'a> {
     pub run: &'a Run,
@@ -49,11 +52,18 @@ pub struct Estimate {
 }
 
 impl Estimate {
+    /// For a rate with no hits: all that is known of it.
+    pub fn upper_bound(&self, metric: &Metric) -> Option<f64> {
+        self.interval
+            .filter(|_| self.value == 0.0 && metric.name == "fp_rate")
+            .map(|(_, high)| high)
+    }
+
     /// The value with its unit; a rate with no hits is its upper bound.
     pub fn describe(&self, metric: &Metric) -> String {
         let write = |number| metric.unit.approximate(number, 3);
-        match (self.value, self.interval) {
-            (0.0, Some((_, high))) if metric.name == "fp_rate" => format!("below {}", write(high)),
+        match (self.value, self.upper_bound(metric)) {
+            (_, Some(bound)) => format!("below {}", write(bound)),
             (value, _) if metric.is_throughput() => write(value) + "/s",
             (value, _) if metric.name == "bits_per_key" => write(value) + " bits/key",
             (value, _) => write(value),
@@ -94,9 +104,7 @@ impl<'a> Summary<'a> {
         for some in run.configurations.chunks(1024) {
             rows.par_extend(some.par_iter().flat_map_iter(rows_of));
         }
-        // Bonferroni's correction: the tests share the significance level.
-        let tests = rows.iter().map(Row::tests).sum::<usize>().max(1);
-        rows.par_iter_mut().for_each(|row| row.judge(SIGNIFICANCE / tests as f64));
+        verdict::judge(&mut rows);
         if let Some((fp_cost, metric)) = run.presentation.fp_cost.zip(metrics::named("lookup_cost"))
         {
             let rates = Siblings::of(&rows, "fp_rate");
@@ -134,7 +142,7 @@ impl<'a> Row<'a> {
         });
         let estimate = Estimate {
             value: sample.value(),
-            interval: sample.interval(0.05).map(|(low, high)| {
+            interval: sample.interval(LEVEL).map(|(low, high)| {
                 (low, if metric.unit == Unit::Share { high.min(1.0) } else { high })
             }),
             predicted: metric.predicted(configuration),
@@ -179,61 +187,7 @@ impl<'a> Row<'a> {
     }
 
     /// Its value over another's.
-    pub fn over(&self, other: &Row<'_>, significance: f64) -> Ratio {
-        self.sample().over(&other.sample(), significance)
-    }
-
-    /// A target holds at the capacity, which `fill` goes past.
-    fn target(&self) -> Option<f64> {
-        let applies =
-            self.metric.name == "fp_rate" && self.configuration.measure() != Measure::Fill;
-        self.configuration.settings.number("fp_target").filter(|_| applies)
-    }
-
-    fn tests(&self) -> usize {
-        [self.estimate.predicted, self.target(), self.estimate.reference].iter().flatten().count()
-    }
-
-    fn judge(&mut self, significance: f64) {
-        if self.tests() == 0 {
-            return;
-        }
-        let value = self.estimate.value;
-        let interval = self.sample().interval(significance);
-        let (low, high) = interval.unwrap_or((value, value));
-        let overlaps =
-            |known: f64, tolerance: f64| low - tolerance <= known && known <= high + tolerance;
-        // With no interval, a value outside the tolerance may still be chance.
-        let verdict = self.reference().map(|known| overlaps(known.value, known.tolerance));
-        self.agrees_with_reference = verdict.filter(|&agrees| agrees || interval.is_some());
-        // Builds of n keys differ in rate by up to about 10 / sqrt(n), and one trial cannot show it.
-        // It speaks for the others only if that is small beside the noise of its own count.
-        let speaks_for_all = match &self.configuration.trials[..] {
-            [(_, only)] => {
-                only.false_positives.unwrap_or(0).saturating_mul(100) <= only.members.unwrap_or(0)
-            }
-            _ => true,
-        };
-        let trials = || self.configuration.trials.iter().map(|(_, trial)| trial);
-        // Where a rate would give fewer than 3 hits, seeing none confirms nothing.
-        let probes: f64 =
-            trials().filter_map(|trial| trial.probed).map(|probed| probed as f64).sum();
-        let verdict = |rate: f64, holds: bool| {
-            (if holds { rate * probes >= 3.0 } else { speaks_for_all }).then_some(holds)
-        };
-        // A filter that rejects keys turns away more of those that resemble a member. At the most,
-        // no two members are then alike, and the rate is -ln(1 - predicted).
-        let has_rejected = self.configuration.measure() != Measure::Fill
-            && trials().any(|trial| trial.failures > Some(0));
-        let agrees = |rate: f64| {
-            overlaps(rate, 1e-8 * rate)
-                || (has_rejected && (rate..=-(-rate).ln_1p()).contains(&low))
-        };
-        self.agrees_with_model = self
-            .estimate
-            .predicted
-            .filter(|_| speaks_for_all)
-            .and_then(|rate| verdict(rate, agrees(rate)));
-        self.meets_target = self.target().and_then(|target| verdict(target, low <= target));
+    pub fn over(&self, other: &Row<'_>) -> Ratio {
+        self.sample().over(&other.sample(), LEVEL)
     }
 }

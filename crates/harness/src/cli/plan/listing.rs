@@ -142,7 +142,7 @@ fn advice(needs: &Needs, entries: &[Entry<'_>]) -> String {
         let (&(number, entry, best), others) = rows.split_first()?;
         let level = others
             .iter()
-            .filter(|(.., row)| !row.over(best, 0.05).is_clear())
+            .filter(|(.., row)| !row.over(best).is_clear())
             .map(|(number, ..)| number)
             .join(", ");
         let level = if level.is_empty() {

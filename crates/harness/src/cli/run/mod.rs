@@ -2,6 +2,7 @@
 //! experiment come here too.
 
 mod dry_run;
+mod manifest;
 mod resume;
 
 use std::num::NonZeroUsize;
@@ -11,20 +12,20 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use itertools::Itertools;
-use xxhash_rust::xxh3::Xxh3;
 
 use super::{interrupt, say};
 use crate::experiment::{Experiment, Source, presets};
 use crate::failure::{Failure, Result};
 use crate::folder::{
-    Column, Columns, Folder, Journal, KeyFileRecord, Leave, Manifest, Run, Shard, Size,
+    Columns, Configuration, Folder, Journal, Leave, Manifest, Run, Shard, TrialCount,
 };
 use crate::grid::Grid;
+use crate::machine;
 use crate::measure::{Schedule, Work};
 use crate::parameter::parse_bytes;
 use crate::registry::Registry;
 use crate::report::Format;
-use crate::{chart, machine};
+use crate::summary::check_names;
 
 const MOST_WARNINGS: usize = 10;
 const GO_ON: &str = "run the same command again, without --fresh, to go on";
@@ -70,6 +71,15 @@ impl Options {
             ("mix_builds", self.mix_builds),
         ];
         options.into_iter().find_map(|(name, is_given)| is_given.then_some(name))
+    }
+
+    fn folder(&self, name: String) -> Folder {
+        let suffix = self.shard.map(|shard| format!("-{}of{}", shard.index, shard.count));
+        Folder::at(
+            self.out
+                .clone()
+                .unwrap_or_else(|| Path::new("runs").join(name + &suffix.unwrap_or_default())),
+        )
     }
 
     fn schedule(&self, seed: u64) -> Schedule {
@@ -126,11 +136,9 @@ pub fn measure(
 ) -> Result<()> {
     let columns = Columns { parameters: registry.columns(), built: grid.built_columns() };
     let settings = grid.points.iter().map(|point| &point.settings).collect_vec();
-    chart::check_names(&experiment.presentation, &experiment.source, &settings, &columns.built)?;
-    let mut manifest = manifest(experiment, &grid, options.shard, registry);
-    let suffix = options.shard.map(|shard| format!("-{}of{}", shard.index, shard.count));
-    let default = || Path::new("runs").join(name(&manifest.grid) + &suffix.unwrap_or_default());
-    let folder = Folder::at(options.out.clone().unwrap_or_else(default));
+    check_names(&experiment.presentation, &experiment.source, &settings, &columns.built)?;
+    let mut manifest = manifest::manifest(experiment, &grid, options.shard, registry);
+    let folder = options.folder(name(&manifest.grid));
     let (schedule, mut work) = (
         options.schedule(experiment.seed),
         Work::new(&grid.points, experiment.trials, options.shard),
@@ -161,20 +169,11 @@ pub fn measure(
     });
     let kept = kept.transpose()?.unwrap_or_default();
     let (done, left) = (kept.iter().map(|each| each.trials.len() as u64).sum(), work.trials());
-    manifest.trials = Some(Size {
+    manifest.trials = Some(TrialCount {
         planned: done + left,
         whole: grid.points.len() as u64 * u64::from(experiment.trials),
     });
-    manifest
-        .key_files
-        .iter()
-        .for_each(|file| say(format!("{}: {} distinct keys", file.name, file.distinct_keys)));
-    for skipped in manifest.skipped.iter().take(MOST_WARNINGS) {
-        say(format!("warning: skipped {skipped}"));
-    }
-    if manifest.skipped.len() > MOST_WARNINGS {
-        say("warning: skipped more points, which run.json lists");
-    }
+    announce(&manifest);
     if options.dry_run {
         check_memory(&work).unwrap_or_else(|failure| say(failure.as_warning()));
         return dry_run::print(
@@ -190,22 +189,7 @@ pub fn measure(
     if options.fresh {
         folder.clear()?;
     }
-    let or_go_on = |failure: Failure| {
-        failure.help(format!("the trials that ended are saved: once that is put right, {GO_ON}"))
-    };
-    folder
-        .describe(&text, &mut manifest)
-        .and_then(|()| folder.save(&columns, &kept))
-        .map_err(or_go_on)?;
-    drop(kept);
-    if done > 0 {
-        let rest = if left > 0 {
-            format!("{left} to go")
-        } else {
-            "--fresh would measure them again".into()
-        };
-        say(format!("{} has {done} of the trials already; {rest}", folder.path().display()));
-    }
+    begin(&folder, &text, manifest, &columns, kept).map_err(or_go_on)?;
     record(&folder, &grid, &columns, &work, &schedule, done).map_err(or_go_on)?;
     drop(work);
     drop(grid);
@@ -214,6 +198,35 @@ pub fn measure(
         folder.save(&run.columns, &run.configurations).map_err(or_go_on)?;
     }
     then(&folder, &run)
+}
+
+fn announce(manifest: &Manifest) {
+    manifest
+        .key_files
+        .iter()
+        .for_each(|file| say(format!("{}: {} distinct keys", file.name, file.distinct_keys)));
+    for skipped in manifest.skipped.iter().take(MOST_WARNINGS) {
+        say(format!("warning: skipped {skipped}"));
+    }
+    if manifest.skipped.len() > MOST_WARNINGS {
+        say("warning: skipped more points, which run.json lists");
+    }
+}
+
+fn or_go_on(failure: Failure) -> Failure {
+    failure.help(format!("the trials that ended are saved: once that is put right, {GO_ON}"))
+}
+
+/// Leaves the folder with the trials that are kept, ready for more.
+fn begin(
+    folder: &Folder,
+    experiment: &str,
+    mut manifest: Manifest,
+    columns: &Columns,
+    kept: Vec<Configuration>,
+) -> Result<()> {
+    folder.describe(experiment, &mut manifest)?;
+    folder.save(columns, &kept)
 }
 
 /// Runs the work, and adds each trial to the folder, which has `done` already.
@@ -226,6 +239,14 @@ fn record(
     done: u64,
 ) -> Result<()> {
     let (journal, left) = (Arc::new(Journal::open(folder)?), work.trials());
+    if done > 0 {
+        let rest = if left > 0 {
+            format!("{left} to go")
+        } else {
+            "--fresh would measure them again".into()
+        };
+        say(format!("{} has {done} of the trials already; {rest}", folder.path().display()));
+    }
     let progress = progress_bar(format!("{left} trials"));
     let (held, bar, path) =
         (journal.clone(), progress.clone(), folder.path().display().to_string());
@@ -258,42 +279,4 @@ fn progress_bar(message: String) -> ProgressBar {
         .with_message(message);
     progress.enable_steady_tick(Duration::from_secs(1));
     progress
-}
-
-fn manifest(
-    experiment: &Experiment,
-    grid: &Grid,
-    shard: Option<Shard>,
-    registry: &Registry,
-) -> Manifest {
-    let key_files = grid.key_files.iter().map(|loaded| KeyFileRecord {
-        name: loaded.name.to_string(),
-        column: loaded.column.as_ref().map(ToString::to_string),
-        distinct_keys: loaded.file.len(),
-        digest: loaded.file.digest(),
-    });
-    let key_files =
-        key_files.sorted_by(|a, b| (&a.name, &a.column).cmp(&(&b.name, &b.column))).collect_vec();
-    let mut digest = Xxh3::with_seed(experiment.seed);
-    digest.update(&experiment.trials.to_le_bytes());
-    key_files.iter().for_each(|file| digest.update(file.digest.as_bytes()));
-    grid.points.iter().for_each(|point| digest.update(point.settings.to_string().as_bytes()));
-    let columns = registry.parameters().into_iter().map(|each| Column {
-        name: each.name.into(),
-        about: each.about.into(),
-        unit: each.unit(),
-    });
-    let skipped = grid.skipped.iter().map(|(reason, &count)| {
-        format!("{count} {} of {reason}", if count == 1 { "point" } else { "points" })
-    });
-    Manifest {
-        grid: format!("{:016x}", digest.digest()),
-        seed: Some(experiment.seed),
-        shard,
-        key_files,
-        filters: registry.names().into_iter().map(String::from).collect(),
-        parameters: columns.collect(),
-        skipped: skipped.collect(),
-        ..Manifest::here()
-    }
 }
