@@ -195,6 +195,32 @@ mod tests {
         assert_eq!(rounded(Sample::Ratios(vec![1.0, 100.0]).value(), 9), 10.0);
     }
 
+    /// The expected values here and below are SciPy's.
+    #[test]
+    fn ratio_of_timings_has_welchs_interval() {
+        let [ours, theirs] = [&[10.0, 12.0, 11.0, 15.0][..], &[5.0, 5.1, 5.3]]
+            .map(|times| Sample::Ratios(times.into()));
+        let ratio = ours.over(&theirs, 0.05);
+        assert_eq!(
+            [ratio.low, ratio.value, ratio.high].map(|end| rounded(end, 5)),
+            [1.7645, 2.3115, 3.028]
+        );
+        let once = Sample::Ratios(vec![100.0]).over(&theirs, 0.05);
+        assert_eq!((once.low, once.high), (0.0, f64::INFINITY));
+        let exact = Sample::Values(vec![6.0]).over(&Sample::Exact(2.0), 0.05);
+        assert_eq!([exact.low, exact.value, exact.high], [3.0; 3]);
+    }
+
+    #[test]
+    fn uneven_trials_have_korn_and_graubards_interval() {
+        assert_eq!(
+            interval(Sample::Shares(vec![(30, 1000), (90, 2000), (20, 1500), (75, 1000)])),
+            (0.0112146, 0.0951026)
+        );
+        assert_eq!(interval(Sample::Shares(vec![(200_000, 500_000)])), (0.398643, 0.401359));
+        assert_eq!(interval(Sample::Shares(vec![(0, 10), (0, 30)])), (0.0, 0.0880973));
+    }
+
     #[test]
     fn trials_that_differ_widen_the_interval() {
         let alike = interval(Sample::Shares(vec![(100, 10_000); 10]));
