@@ -63,3 +63,22 @@ pub(crate) fn least(mut low: u64, mut high: u64, enough: impl Fn(u64) -> bool) -
     }
     Some(high)
 }
+
+#[test]
+fn binomial_mean_has_the_moments_that_algebra_gives() {
+    for (trials, chance) in
+        [(1, 0.3), (7, 0.5), (40, 0.99), (1000, 1e-9), (100_000, 0.02), (5, 1.0)]
+    {
+        let n = trials as f64;
+        let squares = binomial_mean(trials, chance, |x| (x as f64 / n).powi(2));
+        assert!(
+            (squares / (chance * (1.0 - chance) / n + chance * chance) - 1.0).abs() < 1e-9,
+            "{trials}"
+        );
+        let any = binomial_mean(trials, chance, |x| f64::from(x > 0));
+        assert!((any / at_least_once(n, chance) - 1.0).abs() < 1e-9, "{trials}");
+    }
+    // A step at the mean, which the short cut for values that have reached 1 must not take for that.
+    assert!((binomial_mean(10_001, 0.5, |x| f64::from(x > 5000)) - 0.5).abs() < 1e-9);
+    assert_eq!((either(0.5, 0.2), with_hash_collisions(0.0, 1 << 62)), (0.6, 0.25));
+}

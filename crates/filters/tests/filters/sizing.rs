@@ -156,3 +156,123 @@ fn absurd_sizes_get_an_error_that_names_the_value_and_the_limit() {
         "hashes must be from 1 to 64, not 0"
     );
 }
+
+#[test]
+fn budget_must_be_a_positive_number_and_loses_no_byte_to_rounding() {
+    for budget in [0.0, -1.0, f64::INFINITY] {
+        let message =
+            Bloom::builder().capacity(9).bits_budget(budget).shape().unwrap_err().to_string();
+        assert_eq!(message, format!("bits_budget must be a finite number above 0, not {budget}"));
+    }
+    for tenths in 10..400_u64 {
+        let shape = Bloom::builder()
+            .capacity(3000)
+            .bits_budget(tenths as f64 / 10.0)
+            .hashes(1)
+            .shape()
+            .unwrap();
+        assert_eq!(shape.memory_bytes(), tenths * 300 / 8);
+    }
+}
+
+#[test]
+fn default_loads_are_those_that_the_manual_gives() {
+    let percent = |slots: u64| (1e8 / slots as f64).round();
+    let plain = [1, 2, 3, 4, 5, 6, 7, 8]
+        .map(|size| Cuckoo::builder().capacity(1_000_000).bucket_size(size));
+    assert_eq!(
+        plain.map(|builder| percent(builder.shape().unwrap().slots())),
+        [45.0, 83.0, 90.0, 93.0, 95.0, 96.0, 96.0, 97.0]
+    );
+    let windows = [2, 3, 4].map(|size| Windowed::builder().capacity(1_000_000).bucket_size(size));
+    assert_eq!(
+        windows.map(|builder| percent(builder.shape().unwrap().slots())),
+        [95.0, 98.0, 99.0]
+    );
+}
+
+/// No quick test can see a risk of 1e-6. These are sizes of the rule that `examples/capacity_risk.rs`
+/// has tested, so a change to them calls for running that again.
+#[test]
+fn small_tables_keep_the_sizes_whose_risk_was_measured() {
+    macro_rules! sizes {
+        ($filter:ty, $bucket_size:literal) => {
+            [2, 9, 12, 40, 100, 400, 10_000].map(|capacity| {
+                let shape = <$filter>::builder()
+                    .capacity(capacity)
+                    .bucket_size($bucket_size)
+                    .fp_target(0.9)
+                    .shape()
+                    .unwrap();
+                (shape.slots(), shape.fingerprint_bits())
+            })
+        };
+    }
+    assert_eq!(
+        sizes!(Cuckoo, 1),
+        [(2, 6), (116, 6), (128, 6), (222, 8), (402, 10), (1198, 11), (23588, 12)]
+    );
+    assert_eq!(
+        sizes!(Cuckoo, 2),
+        [(4, 6), (60, 7), (72, 8), (168, 9), (300, 10), (720, 12), (12172, 10)]
+    );
+    assert_eq!(
+        sizes!(Cuckoo, 4),
+        [(8, 6), (24, 6), (32, 7), (80, 7), (136, 8), (472, 7), (10816, 6)]
+    );
+    assert_eq!(
+        sizes!(Cuckoo, 8),
+        [(16, 6), (16, 6), (16, 6), (64, 6), (128, 6), (448, 6), (10416, 6)]
+    );
+    assert_eq!(
+        sizes!(Windowed, 2),
+        [(3, 7), (53, 9), (63, 9), (133, 10), (225, 11), (501, 12), (10753, 10)]
+    );
+    assert_eq!(
+        sizes!(Windowed, 4),
+        [(5, 8), (19, 8), (23, 9), (57, 8), (125, 8), (449, 8), (10283, 8)]
+    );
+}
+
+#[test]
+fn typical_fill_is_within_a_percent_of_where_fills_end() {
+    for_each_filter!(F in [Cuckoo, Windowed] {
+        for bucket_size in 2..=8 {
+            let Ok(shape) = F::builder().capacity(4000).bucket_size(bucket_size).shape() else { continue };
+            let fill = |seed| {
+                let mut filter = shape.build(seed).unwrap();
+                (0..).take_while(|key| filter.insert(key).is_ok()).count() as f64
+            };
+            assert_near((0..6).map(fill).sum::<f64>() / 6.0, shape.typical_fill() as f64, 0.01);
+        }
+    });
+}
+
+#[test]
+fn any_two_of_capacity_slots_and_load_give_the_third() {
+    let size = |builder: filterbench_filters::Builder<_>| {
+        let shape: filterbench_filters::cuckoo::CuckooShape<
+            filterbench_filters::cuckoo::PlainBuckets,
+        > = builder.shape().unwrap();
+        (shape.capacity(), shape.slots())
+    };
+    assert_eq!(size(Cuckoo::builder().slots(1000).design_load(0.9)), (900, 1000));
+    assert_eq!(size(Cuckoo::builder().capacity(1000).design_load(1.0 / 1.2)), (1000, 1200));
+    assert_eq!(size(Cuckoo::builder().capacity(1001).design_load(1.0)), (1001, 1004));
+    // Slots alone take the most keys whose default table is no larger.
+    let (most, _) = size(Cuckoo::builder().slots(8000));
+    assert!(
+        size(Cuckoo::builder().capacity(most)).1 <= 8000
+            && size(Cuckoo::builder().capacity(most + 1)).1 > 8000
+    );
+    for load in [0.0, -0.5, 1.01] {
+        assert!(
+            Cuckoo::builder()
+                .slots(8)
+                .design_load(load)
+                .shape()
+                .is_err_and(|error| error.to_string().starts_with("design_load"))
+        );
+    }
+    assert_eq!(Cuckoo::builder().slots(8).seed(5).build().unwrap().seed(), 5);
+}
