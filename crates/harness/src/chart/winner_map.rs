@@ -8,7 +8,7 @@ use super::arrangement::{Arrangement, kind_of};
 use super::axis::Axis;
 use super::figure::{Figure, Panel, Quantity, Series, Tile};
 use super::observe::exactly;
-use super::style;
+use super::style::{self, Style};
 use super::tips::Tips;
 use crate::experiment::Kind;
 use crate::parameter::{Unit, rounded};
@@ -72,7 +72,7 @@ pub fn figure(arranged: &Arrangement<'_>, x: &Quantity, summary: &Summary<'_>) -
                 column: *column as f64,
                 row: row as f64,
                 colour: style::tint(style.colour, if is_clear { 0.45 } else { 0.85 }),
-                marker: Some(style),
+                marker: Some(Style { colour: style::tint(style.colour, -0.4), ..style }),
                 labels: vec![rate],
                 tip: tip + &next.unwrap_or_default(),
             });

@@ -18,8 +18,9 @@ pub fn nearest(needs: &Needs, registry: &Registry) -> (String, Vec<String>) {
     };
     let (needed, memory) = (least.blueprint.memory_bytes, needs.memory.unwrap_or(u64::MAX));
     let mut why = format!(
-        "the nearest is {}, which needs {} more",
+        "the nearest is {}, in {}, which is {} too much",
         least.family.name,
+        bytes(needed),
         bytes(needed.saturating_sub(memory))
     );
     // Carter et al., 1978.

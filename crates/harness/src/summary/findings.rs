@@ -144,7 +144,7 @@ fn notes(summary: &Summary<'_>, add: &mut dyn FnMut(bool, String)) {
         add(
             false,
             format!(
-                "Configurations that rejected keys: {}, and up to {} of them.",
+                "Configurations that rejected keys: {}. The worst rejected {}.",
                 rejecting.count(),
                 Unit::Share.approximate(worst, 3)
             ),
