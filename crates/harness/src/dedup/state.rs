@@ -42,6 +42,9 @@ fn describe(columns: &[String]) -> String {
 impl StateFile {
     /// The lock is on a file beside the state, since the state itself is replaced.
     pub fn lock(path: &Path, spec: &KeySpec) -> Result<Self> {
+        if path.exists() && !path.is_file() {
+            return Err(Failure::reading(path, "a state must be a regular file"));
+        }
         let lock_path = Output::target(path).with_added_extension("lock");
         let cannot = |error| Failure::input(format!("cannot lock {}: {error}", path.display()));
         let lock = File::options().create(true).append(true).open(lock_path).map_err(cannot)?;
