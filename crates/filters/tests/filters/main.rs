@@ -122,3 +122,14 @@ fn clone_is_independent_and_clear_forgets() {
         }
     });
 }
+
+/// The oracle tests loop over these, and would pass with none.
+#[test]
+fn vector_levels_run_from_the_baseline_to_the_current_one() {
+    let names: Vec<_> =
+        filterbench_filters::VectorLevel::available().iter().map(|level| level.name()).collect();
+    assert!(
+        names[0] == "baseline"
+            && names.contains(&filterbench_filters::VectorLevel::current().name())
+    );
+}

@@ -276,3 +276,33 @@ fn any_two_of_capacity_slots_and_load_give_the_third() {
     }
     assert_eq!(Cuckoo::builder().slots(8).seed(5).build().unwrap().seed(), 5);
 }
+
+#[test]
+fn bloom_family_says_whether_the_keys_the_rate_or_the_budget_is_at_fault() {
+    let too_large = |capacity, limit| Error::TooLarge { capacity, limit, unit: "bytes" };
+    let blocks = SplitBlock::builder().capacity(1 << 37);
+    assert_eq!(blocks.clone().fp_target(0.01).shape(), Err(too_large(1 << 37, (1 << 36) - 32)));
+    assert_eq!(blocks.clone().bits_budget(4.1).shape(), Err(too_large(1 << 37, (1 << 36) - 32)));
+    // Below the floor that the hash sets, more memory would not help.
+    assert!(matches!(blocks.fp_target(1e-12).shape(), Err(Error::TargetTooLow { .. })));
+    // Few keys, and a rate above that floor, which blocks of one word cannot reach.
+    let words = Blocked::builder().block_bits(64).hashes(1).capacity(100_000).fp_target(1e-12);
+    assert!(matches!(words.shape(), Err(Error::TargetTooLow { .. })));
+    let small = SplitBlock::builder().capacity(10).bits_budget(25.0).shape();
+    assert_eq!(small, Err(Error::BudgetTooSmall { budget: 25.0, needed: 25.6 }));
+}
+
+#[test]
+fn shapes_give_back_their_parameters() {
+    let counting = Counting::builder()
+        .capacity(100)
+        .bits_budget(24.0)
+        .counter_bits(3)
+        .hashes(5)
+        .shape()
+        .unwrap();
+    assert_eq!((counting.counters(), counting.counter_bits(), counting.hashes()), (800, 3, 5));
+    let blocked =
+        Blocked::builder().capacity(64).bits_budget(10.0).block_bits(64).hashes(3).shape().unwrap();
+    assert_eq!((blocked.bits(), blocked.block_bits(), blocked.hashes()), (640, 64, 3));
+}

@@ -222,6 +222,12 @@ mod tests {
     }
 
     #[test]
+    fn many_hits_have_wilsons_interval_to_ten_digits() {
+        let (low, high) = clopper_pearson(100_001.0, 400_000.0, 1e-6);
+        assert!((low - 0.246668433732).abs() < 1e-10 && (high - 0.253366474338).abs() < 1e-10);
+    }
+
+    #[test]
     fn trials_that_differ_widen_the_interval() {
         let alike = interval(Sample::Shares(vec![(100, 10_000); 10]));
         let apart = interval(Sample::Shares([(50, 10_000), (150, 10_000)].repeat(5)));

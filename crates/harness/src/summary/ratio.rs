@@ -75,6 +75,20 @@ mod tests {
     }
 
     #[test]
+    fn interval_that_ends_at_one_is_not_clear_and_a_zero_on_top_keeps_its_bound() {
+        assert!(!Ratio { value: 2.0, low: 1.0, high: 3.0 }.is_clear());
+        assert!(!Ratio { value: 0.7, low: 0.5, high: 1.0 }.is_clear());
+        let ratio = Ratio::of((0.0, 0.0, 2.0), (8.0, 10.0, 12.0));
+        assert_eq!([ratio.low, ratio.value, ratio.high], [0.0, 0.0, 0.25]);
+    }
+
+    #[test]
+    fn factor_near_one_gets_a_further_digit() {
+        let factors = [1.0, 1.004, 0.998, 1.02, 0.5, 12.34, f64::INFINITY].map(factor);
+        assert_eq!(factors, ["1.00", "1.004", "0.998", "1.02", "0.50", "12.3", "inf"]);
+    }
+
+    #[test]
     fn equal_throughputs_differ_clearly_once_in_twenty() {
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
         let mut noisy = || Sample::Ratios((0..5).map(|_| rng.random_range(0.9..1.1)).collect());
