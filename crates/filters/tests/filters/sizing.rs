@@ -306,3 +306,41 @@ fn shapes_give_back_their_parameters() {
         Blocked::builder().capacity(64).bits_budget(10.0).block_bits(64).hashes(3).shape().unwrap();
     assert_eq!((blocked.bits(), blocked.block_bits(), blocked.hashes()), (640, 64, 3));
 }
+
+#[test]
+fn cuckoo_budget_changes_only_what_was_left_open() {
+    let budget = |bits| Cuckoo::builder().capacity(1000).bits_budget(bits);
+    let [open, slots, width, both] = [
+        budget(20.0),
+        budget(20.0).slots(2000),
+        budget(20.0).fingerprint_bits(8),
+        budget(1.0).slots(2000).fingerprint_bits(8),
+    ]
+    .map(|builder| {
+        builder
+            .shape()
+            .map(|shape| (shape.slots(), shape.bucket_size(), shape.fingerprint_bits()))
+            .unwrap()
+    });
+    assert_eq!(
+        [open, slots, width, both],
+        [(1176, 4, 17), (2000, 4, 10), (2496, 4, 8), (2000, 4, 8)]
+    );
+    // A load that is given comes with no promise, so the fingerprint may be as narrow as the target allows.
+    assert_eq!(
+        Cuckoo::builder()
+            .capacity(1000)
+            .design_load(0.1)
+            .fp_target(0.5)
+            .shape()
+            .unwrap()
+            .fingerprint_bits(),
+        2
+    );
+    assert_eq!(
+        budget(3.0).slots(2000).shape().unwrap_err(),
+        Error::BudgetTooSmall { budget: 3.0, needed: 4.0 }
+    );
+    let largest = Cuckoo::builder().capacity(1 << 30).bits_budget(1000.0).shape().unwrap();
+    assert_eq!(largest.buckets(), u64::from(u32::MAX) - 1);
+}
