@@ -6,7 +6,7 @@ use super::axis::Axis;
 use super::figure::{CacheMark, Quantity};
 use super::observe::{Observation, Reading};
 use crate::machine::Cache;
-use crate::parameter::bytes;
+use crate::parameter::{BUILT, bytes};
 use crate::summary::{Siblings, Summary};
 
 /// The quantities that a table's memory is proportional to.
@@ -20,7 +20,7 @@ pub struct Sizes<'s, 'a> {
 impl<'s, 'a> Sizes<'s, 'a> {
     /// Caches matter only to timings.
     pub fn new(x: &Quantity, y: &Quantity, summary: &'s Summary<'a>) -> Option<Self> {
-        let is_size = SIZES.contains(&x.name.trim_start_matches("built_"));
+        let is_size = SIZES.contains(&x.name.trim_start_matches(BUILT));
         (is_size && y.metric?.is_timed() && summary.run.manifest.other_machines.is_empty()).then(
             || Self {
                 memory: Siblings::of(&summary.rows, "memory_bytes"),

@@ -5,7 +5,7 @@ use std::cell::LazyCell;
 use super::figure::{Cut, Quantity};
 use crate::experiment::Chart;
 use crate::folder::Configuration;
-use crate::parameter::{Value, standard};
+use crate::parameter::{BUILT, Value, standard};
 use crate::summary::{Estimate, Row, Siblings, Summary, metrics, swap_tail};
 
 /// A place on one axis.
@@ -37,7 +37,7 @@ pub fn observe<'a>(
 ) -> Vec<Observation<'a>> {
     // A condition on a parameter that a filter or a measure lacks does not shut it out.
     let has = |configuration: &Configuration, name: &str| {
-        configuration.built.get(&format!("built_{name}")).is_some()
+        configuration.built.get(&format!("{BUILT}{name}")).is_some()
     };
     let selected = summary.by_configuration().filter(|rows| {
         let configuration = rows[0].configuration;
@@ -85,7 +85,7 @@ pub fn observe<'a>(
 /// The value as requested or, if it was derived, as built.
 pub fn parameter(configuration: &Configuration, name: &str) -> Reading {
     let built = |name: &str| configuration.built.get(name);
-    match configuration.settings.get(name).or(built(name)).or(built(&format!("built_{name}"))) {
+    match configuration.settings.get(name).or(built(name)).or(built(&format!("{BUILT}{name}"))) {
         Some(&Value::Number(value)) => exactly(value),
         Some(word) => Reading::Word(word.clone()),
         None => Reading::Any,

@@ -12,7 +12,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 use super::Swaps;
 use crate::failure::{Failure, Result};
-use crate::parameter::{Measure, Settings, Value};
+use crate::parameter::{BUILT, Measure, Settings, Value};
 
 /// What one trial counted. A count that it did not take is absent.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
@@ -212,7 +212,7 @@ pub(super) fn read(path: &Path) -> Result<(Columns, Vec<Configuration>)> {
     let header = csv.headers().map_err(|error| fault(&error))?.clone();
     let position = |is_it: fn(&str) -> bool| header.iter().position(is_it);
     let layout =
-        position(|name| name.starts_with("built_")).zip(position(|name| name == "configuration"));
+        position(|name| name.starts_with(BUILT)).zip(position(|name| name == "configuration"));
     let (built_start, id) = layout
         .filter(|&(built, id)| {
             built < id

@@ -15,7 +15,7 @@ use crate::experiment::{Experiment, MAX_TRIALS, Sweep};
 use crate::failure::{Failure, Result};
 use crate::filters;
 use crate::keys::KeySource;
-use crate::parameter::{Measure, Parameter, Settings, Unit, Value};
+use crate::parameter::{BUILT, Measure, Parameter, Settings, Unit, Value};
 use crate::registry::{Family, Refusal, Registry};
 
 pub struct Grid {
@@ -111,7 +111,7 @@ impl Grid {
     /// The names of the `built_*` columns that some point has, sorted.
     pub fn built_columns(&self) -> Arc<[String]> {
         let names = self.points.iter().flat_map(Point::built).map(|(name, _)| name).unique();
-        names.sorted().map(|name| format!("built_{name}")).collect()
+        names.sorted().map(|name| format!("{BUILT}{name}")).collect()
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::experiment::Experiment;
 use crate::failure::Failure;
 use crate::keys::KeySource;
-use crate::parameter::{Measure, Settings, Unit, bytes};
+use crate::parameter::{BUILT, Measure, Settings, Unit, bytes};
 use crate::registry::{Api, Blueprint, Family, Refusal, Request};
 
 /// The false positives that the default number of probes aims for: a 5% interval over ten trials.
@@ -153,7 +153,7 @@ impl Point {
     pub fn built_under(&self, columns: &Arc<[String]>) -> Settings {
         let mut shape = Settings::empty(columns.clone());
         self.built()
-            .for_each(|(name, value)| shape.set(&format!("built_{name}"), Some(value.into())));
+            .for_each(|(name, value)| shape.set(&format!("{BUILT}{name}"), Some(value.into())));
         shape
     }
 

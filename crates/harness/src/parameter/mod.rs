@@ -15,6 +15,9 @@ pub use settings::{Settings, Value};
 pub use standard::Measure;
 pub use unit::{Unit, bytes, rounded};
 
+/// Starts the name of each column that gives a part of the shape that resulted.
+pub const BUILT: &str = "built_";
+
 /// A key of a `[[sweep]]`, which is also a flag of `filterbench sweep` and a column of the results.
 #[derive(Clone, Debug)]
 pub struct Parameter {

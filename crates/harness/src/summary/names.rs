@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use crate::experiment::{Chart, Kind, Name, Presentation, Selection, Source};
 use crate::failure::Result;
-use crate::parameter::{Settings, Value};
+use crate::parameter::{BUILT, Settings, Value};
 use crate::summary::metrics;
 
 /// A run's configurations and `built_*` columns, and the text that errors point into.
@@ -68,7 +68,7 @@ impl Known<'_> {
         }
         let is_built = built
             .into_iter()
-            .any(|column| column == text || column.strip_prefix("built_") == Some(text));
+            .any(|column| column == text || column.strip_prefix(BUILT) == Some(text));
         match is_built || self.settings.iter().any(|settings| settings.get(text).is_some()) {
             true => Ok(()),
             false => Err(self.source.error(&name.span, format!("no sweep has a value of {text}"))),

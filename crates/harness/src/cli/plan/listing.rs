@@ -6,7 +6,7 @@ use itertools::Itertools;
 use serde_json::json;
 
 use super::verify::Measured;
-use crate::parameter::{Unit, Value, bytes};
+use crate::parameter::{BUILT, Unit, Value, bytes};
 use crate::plan::{Candidate, Needs};
 use crate::report::{Format, Record, aligned, print_records};
 
@@ -174,7 +174,7 @@ fn record(Entry { candidate, measured }: &Entry<'_>) -> Record {
     let mut record = Record::new();
     record.extend(candidate.settings.iter().map(|(name, value)| (name.into(), value.to_json())));
     record.extend(
-        blueprint.built.iter().map(|&(name, value)| (format!("built_{name}"), number(value))),
+        blueprint.built.iter().map(|&(name, value)| (format!("{BUILT}{name}"), number(value))),
     );
     let predictions = [
         ("memory_bytes", json!(blueprint.memory_bytes)),
