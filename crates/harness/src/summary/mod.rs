@@ -12,6 +12,8 @@ mod names;
 mod ratio;
 mod siblings;
 pub mod swap_tail;
+#[cfg(test)]
+mod tests;
 mod verdict;
 
 pub use answers::{answers, varying};

@@ -1,0 +1,80 @@
+//! The summary's decisions, on runs whose counts are written by hand.
+
+mod changes;
+mod contests;
+mod verdicts;
+
+use std::sync::{Arc, LazyLock};
+
+use super::{Row, Summary};
+use crate::experiment::{Presentation, Source};
+use crate::folder::{Columns, Configuration, Counts, MACHINE, Manifest, Run, Swaps};
+use crate::parameter::{Settings, Value};
+use crate::registry::Registry;
+
+/// Settings, written as `filter=bloom measure=speed`, and their trials.
+type Case<'a> = (&'a str, Vec<Counts>);
+
+fn run(experiment: &str, cases: Vec<Case<'_>>) -> Run {
+    static MANIFEST: LazyLock<String> =
+        LazyLock::new(|| serde_json::to_string(&Manifest::here()).unwrap());
+    let parameters: Arc<[String]> =
+        Registry::built_in().columns().iter().cloned().chain([MACHINE.into()]).collect();
+    let configuration = |(written, trials): Case<'_>| {
+        let mut settings = Settings::empty(parameters.clone());
+        for (name, value) in written.split(' ').filter_map(|pair| pair.split_once('=')) {
+            settings.set(name, Value::from_cell(value));
+        }
+        Configuration {
+            settings,
+            built: Settings::empty([].into()),
+            trials: (1..).zip(trials).collect(),
+            swaps: Swaps::default(),
+        }
+    };
+    let source = Source::new("test", experiment);
+    Run {
+        presentation: Presentation::parse(&source).unwrap(),
+        source,
+        manifest: serde_json::from_str(&MANIFEST).unwrap(),
+        configurations: cases.into_iter().map(configuration).collect(),
+        columns: Columns { parameters, built: [].into() },
+    }
+}
+
+fn rows<'s, 'a>(summary: &'s Summary<'a>, metric: &str) -> Vec<&'s Row<'a>> {
+    summary.rows.iter().filter(|row| row.metric.name == metric).collect()
+}
+
+/// A trial that put a million keys in ten million bits, and saw that many hits.
+fn probed(hits: u64, probes: u64) -> Counts {
+    Counts {
+        offered: Some(1_000_000),
+        failures: Some(0),
+        members: Some(1_000_000),
+        false_negatives: Some(0),
+        memory_bytes: Some(1_250_000),
+        false_positives: Some(hits),
+        probed: Some(probes),
+        ..Counts::default()
+    }
+}
+
+/// Three trials whose lookups take that long as a geometric mean, and differ by the factor.
+fn timed(nanoseconds: f64, spread: f64) -> Vec<Counts> {
+    let trial = |factor: f64| Counts {
+        looked_up: Some(1_000_000),
+        lookup_ns: Some((1e6 * nanoseconds * factor).round() as u64),
+        failures: Some(0),
+        false_negatives: Some(0),
+        ..Counts::default()
+    };
+    [1.0 / spread, 1.0, spread].map(trial).into()
+}
+
+fn with(trials: Vec<Counts>, change: impl Fn(&mut Counts)) -> Vec<Counts> {
+    Vec::from_iter(trials.into_iter().map(|mut trial| {
+        change(&mut trial);
+        trial
+    }))
+}
