@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 
 use filterbench_filters::prelude::*;
-use filterbench_filters::{KeyHash, OnFull, VectorLevel};
+use filterbench_filters::{Fill, KeyHash, OnFull, VectorLevel};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use rayon::prelude::*;
@@ -143,12 +143,55 @@ fn semi_sorted_and_windowed_shapes_agree_with_the_naive_filter_at_every_vector_l
     });
 }
 
+/// Those above 24 MiB.
 #[test]
 fn tables_that_are_prefetched_agree_with_the_naive_filter() {
-    compare!(Cuckoo, 1 << 20, 4, 12, 0);
-    compare!(Cuckoo, 1 << 19, 8, 31, 0);
-    compare!(SemiSorted, 1 << 20, 4, 19, 0);
-    compare!(Windowed, 1 << 20, 2, 13, 1);
+    compare!(Cuckoo, 1 << 24, 4, 13, 0);
+    compare!(Cuckoo, 1 << 23, 8, 31, 0);
+    compare!(SemiSorted, 1 << 24, 4, 19, 0);
+    compare!(Windowed, 1 << 24, 2, 13, 1);
+}
+
+/// Gives the key a slot among its choices, moving other keys as needed (Kuhn's algorithm).
+fn seat(
+    key: usize,
+    choices: &[Vec<usize>],
+    seats: &mut [Option<usize>],
+    tried: &mut [bool],
+) -> bool {
+    let free = choices[key].iter().find(|&&slot| {
+        !std::mem::replace(&mut tried[slot], true)
+            && seats[slot].is_none_or(|other| seat(other, choices, seats, tried))
+    });
+    free.map(|&slot| seats[slot] = Some(key)).is_some()
+}
+
+#[test]
+fn search_finds_room_exactly_when_the_keys_can_be_arranged() {
+    macro_rules! fill {
+        ($filter:ident, $size:expr, $place_bits:expr, $stride:expr) => {
+            let builder = $filter::builder().slots(24).bucket_size($size).fingerprint_bits(12);
+            let shape = builder.max_swaps(20_000).eviction(Eviction::BreadthFirst).shape().unwrap();
+            let naive = Naive::new(shape.buckets(), 12 - $place_bits);
+            let slots = |bucket: u64| (bucket as usize * $stride..).take($size);
+            for keys in hashes(26 * 300).chunks(26) {
+                let (mut filter, mut seats) = (shape.build(SEED).unwrap(), [None; 24]);
+                let spots = keys.iter().map(|key| naive.locate(key));
+                let choices: Vec<Vec<_>> = spots
+                    .map(|(_, first, second)| slots(first).chain(slots(second)).collect())
+                    .collect();
+                for (number, key) in keys.iter().enumerate() {
+                    let fits = seat(number, &choices, &mut seats, &mut [false; 24]);
+                    assert_eq!(filter.insert(key).is_ok(), fits, "{filter}");
+                }
+            }
+        };
+    }
+    fill!(Cuckoo, 2, 0, 2);
+    fill!(SemiSorted, 4, 0, 4);
+    fill!(Windowed, 2, 1, 1);
+    fill!(Windowed, 3, 2, 1);
+    fill!(Windowed, 4, 2, 1);
 }
 
 #[test]
@@ -178,12 +221,21 @@ fn without_swaps_each_rule_picks_the_bucket_that_it_names() {
 
 #[test]
 fn random_walk_batches_build_the_table_that_single_inserts_do() {
-    let shape = Cuckoo::builder().slots(4000).max_swaps(50).shape().unwrap();
-    let (mut batch, mut single, keys) =
-        (shape.build(1).unwrap(), shape.build(1).unwrap(), hashes(4200));
-    let rejected = batch.insert_batch(&keys).unwrap_err().positions;
-    assert!((0..keys.len()).filter(|&i| single.insert(keys[i]).is_err()).eq(rejected));
-    assert_eq!(batch.as_bytes(), single.as_bytes());
+    // Batches too short to be staged, long ones, and a table whose walks are scouted.
+    for (slots, len) in [(4000, 7), (4000, 5000), (2_800_000, 100_000)] {
+        let shape =
+            Cuckoo::builder().slots(slots).fingerprint_bits(13).max_swaps(5).shape().unwrap();
+        let (mut batch, mut single) = (shape.build(1).unwrap(), shape.build(1).unwrap());
+        let mut failures = 0;
+        for keys in hashes(slots * 9 / 10).chunks(len) {
+            let rejected =
+                batch.insert_batch(keys).err().map_or(Vec::new(), |rejected| rejected.positions);
+            failures += rejected.len();
+            assert!((0..keys.len()).filter(|&i| single.insert(keys[i]).is_err()).eq(rejected));
+        }
+        assert!(failures > 0 && !batch.is_empty() && batch.as_bytes() == single.as_bytes());
+        assert_eq!(batch.fill(), Some(Fill::Slots { used: single.len(), total: slots }));
+    }
 }
 
 proptest! {
