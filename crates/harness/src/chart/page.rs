@@ -2,6 +2,7 @@
 
 use plotters::style::text_anchor::HPos;
 
+use super::axis::Axis;
 use super::canvas::{
     Canvas, Drawn, FAINT, GREY, INK, LINE_SPACING, Lettering, Picture, Place, SMALL, text_width,
     wrap,
@@ -28,6 +29,15 @@ struct Ticks {
 }
 
 impl Ticks {
+    fn new(x: &Axis, width: f64, y: Vec<(f64, String)>) -> Self {
+        let on =
+            |lines: usize| x.ticks(|label| (text_width(label, SMALL) + 8.0) / width / lines as f64);
+        let shows_all =
+            |&lines: &usize| x.word_count().is_none_or(|words| on(lines).len() == words);
+        let x_lines = (1..=4).find(shows_all).unwrap_or(4);
+        Self { x: on(x_lines), y, x_lines }
+    }
+
     fn draw(&self, plot: &Plot<'_, '_>, labels_y: bool) -> Drawn {
         let (canvas, kind) = (plot.canvas, plot.figure.kind);
         for (at, label) in &self.y {
@@ -66,106 +76,125 @@ impl Ticks {
     }
 }
 
+/// Where each part of a figure goes.
+struct Page<'a> {
+    figure: &'a Figure,
+    width: f64,
+    title: Vec<String>,
+    caption: Vec<String>,
+    legend: Legend<'a>,
+    ticks: Ticks,
+    columns: usize,
+    /// The top left of the first panel.
+    corner: Place,
+    plot_size: Place,
+    /// Each panel's lines, if any panel has one.
+    headings: Option<Vec<Vec<String>>>,
+    /// Of what stands above a plot: its heading, and the names of caches.
+    head_height: f64,
+}
+
 pub fn draw(figure: &Figure, name: &str) -> Result<Picture, impl std::error::Error + use<>> {
-    let count = figure.panels.len();
-    let columns = match count {
-        ..=3 => count.max(1),
-        4 => 2,
-        5 | 6 | 9 => 3,
-        _ => 4,
-    };
-    let (width, plot_height) =
-        [(800.0, 360.0), (920.0, 290.0), (1080.0, 250.0), (1240.0, 220.0)][columns - 1];
-    let text_room = width - 2.0 * MARGIN;
-    let title = wrap(&figure.title, TITLE * BOLD, text_room);
-    let caption = wrap(&figure.caption, SMALL, text_room);
-    let legend = Legend::new(
-        figure,
-        (MARGIN, MARGIN + title.len() as f64 * TITLE * LINE_SPACING + 16.0),
-        text_room,
-    );
+    let page = Page::new(figure);
+    let caption = page.caption.len() as f64 * SMALL * LINE_SPACING;
+    let height = page.bottom() + 30.0 + caption + MARGIN / 2.0;
+    Canvas::picture(name, (page.width, height), |canvas| page.draw(canvas))
+}
 
-    let y = figure.y.ticks(|_| if figure.kind.is_map() { 16.0 } else { 26.0 } / plot_height);
-    let widest = y.iter().map(|(_, label)| text_width(label, SMALL)).fold(0.0, f64::max);
-    let (left, top) = (MARGIN + 28.0 + widest.min(200.0), legend.bottom + 20.0);
-    let plot_width = (width - left - MARGIN - 8.0 + GAP) / columns as f64 - GAP;
-    let x = |lines: usize| {
-        figure.x.ticks(|label| (text_width(label, SMALL) + 8.0) / plot_width / lines as f64)
-    };
-    let x_lines = (1..=4)
-        .find(|&lines| figure.x.word_count().is_none_or(|words| x(lines).len() == words))
-        .unwrap_or(4);
-    let ticks = Ticks { x: x(x_lines), y, x_lines };
+impl<'a> Page<'a> {
+    fn new(figure: &'a Figure) -> Self {
+        let columns = match figure.panels.len() {
+            count @ ..=3 => count.max(1),
+            4 => 2,
+            5 | 6 | 9 => 3,
+            _ => 4,
+        };
+        let (width, plot_height) =
+            [(800.0, 360.0), (920.0, 290.0), (1080.0, 250.0), (1240.0, 220.0)][columns - 1];
+        let text_room = width - 2.0 * MARGIN;
+        let title = wrap(&figure.title, TITLE * BOLD, text_room);
+        let below_title = MARGIN + title.len() as f64 * TITLE * LINE_SPACING + 16.0;
+        let legend = Legend::new(figure, (MARGIN, below_title), text_room);
 
-    let headings: Vec<_> =
-        figure.panels.iter().map(|panel| wrap(&panel.title, SMALL * BOLD, plot_width)).collect();
-    let heading_lines = headings.iter().filter(|lines| lines[..] != [""]).map(Vec::len).max();
-    let heading_height =
-        heading_lines.map_or(0.0, |lines| lines as f64 * SMALL * LINE_SPACING + 6.0);
-    let has_caches = figure.panels.iter().any(|panel| !panel.caches.is_empty());
-    let head_height = heading_height + if has_caches { 14.0 } else { 0.0 };
-    let row_height = head_height + plot_height + 15.0 + 15.0 * x_lines as f64;
-    let bottom = top + count.div_ceil(columns) as f64 * row_height;
-    let height = bottom + 30.0 + caption.len() as f64 * SMALL * LINE_SPACING + MARGIN / 2.0;
+        let y = figure.y.ticks(|_| if figure.kind.is_map() { 16.0 } else { 26.0 } / plot_height);
+        let widest = y.iter().map(|(_, label)| text_width(label, SMALL)).fold(0.0, f64::max);
+        let corner = (MARGIN + 28.0 + widest.min(200.0), legend.bottom + 20.0);
+        let plot_width = (width - corner.0 - MARGIN - 8.0 + GAP) / columns as f64 - GAP;
 
-    Canvas::picture(name, (width, height), |canvas| {
-        canvas.paragraph(
-            &title,
-            (MARGIN, MARGIN + TITLE / 2.0),
-            TITLE,
-            Lettering::Bold(HPos::Left),
-            INK,
-        )?;
-        legend.draw(canvas)?;
-        for (i, (panel, heading)) in figure.panels.iter().zip(&headings).enumerate() {
-            let corner: Place = (
-                left + (i % columns) as f64 * (plot_width + GAP),
-                top + (i / columns) as f64 * row_height,
-            );
-            if heading_lines.is_some() {
-                canvas.paragraph(
-                    heading,
-                    (corner.0 + plot_width / 2.0, corner.1 + 8.0),
-                    SMALL,
-                    Lettering::Bold(HPos::Center),
-                    INK,
-                )?;
-            }
-            let plot = Plot {
-                canvas,
-                figure,
-                corner: (corner.0, corner.1 + head_height),
-                size: (plot_width, plot_height),
-            };
-            plot.caches(&panel.caches)?;
-            ticks.draw(&plot, i % columns == 0)?;
-            plot.tiles(&panel.tiles)?;
-            plot.draw(panel)?;
+        let headings: Vec<_> = figure
+            .panels
+            .iter()
+            .map(|panel| wrap(&panel.title, SMALL * BOLD, plot_width))
+            .collect();
+        let lines = headings.iter().filter(|lines| lines[..] != [""]).map(Vec::len).max();
+        let heading_height = lines.map_or(0.0, |lines| lines as f64 * SMALL * LINE_SPACING + 6.0);
+        let has_caches = figure.panels.iter().any(|panel| !panel.caches.is_empty());
+        Self {
+            figure,
+            width,
+            title,
+            caption: wrap(&figure.caption, SMALL, text_room),
+            legend,
+            ticks: Ticks::new(&figure.x, plot_width, y),
+            columns,
+            corner,
+            plot_size: (plot_width, plot_height),
+            headings: lines.map(|_| headings),
+            head_height: heading_height + if has_caches { 14.0 } else { 0.0 },
         }
-        let middle = ((left + width - MARGIN) / 2.0, (top + head_height + bottom - 30.0) / 2.0);
-        canvas.text(
-            &figure.x.full_label(),
-            (middle.0, bottom + 6.0),
-            LABEL,
-            Lettering::Plain(HPos::Center),
-            INK,
-        )?;
+    }
+
+    fn row_top(&self, row: usize) -> f64 {
+        let height = self.head_height + self.plot_size.1 + 15.0 + 15.0 * self.ticks.x_lines as f64;
+        self.corner.1 + row as f64 * height
+    }
+
+    /// Of the last row of panels.
+    fn bottom(&self) -> f64 {
+        self.row_top(self.figure.panels.len().div_ceil(self.columns))
+    }
+
+    fn draw(&self, canvas: &Canvas<'_>) -> Drawn {
+        let (top, below) = ((MARGIN, MARGIN + TITLE / 2.0), (MARGIN, self.bottom() + 34.0));
+        canvas.paragraph(&self.title, top, TITLE, Lettering::Bold(HPos::Left), INK)?;
+        self.legend.draw(canvas)?;
+        (0..self.figure.panels.len()).try_for_each(|number| self.draw_panel(canvas, number))?;
+        self.draw_labels(canvas)?;
+        canvas.paragraph(&self.caption, below, SMALL, Lettering::Plain(HPos::Left), GREY)
+    }
+
+    fn draw_panel(&self, canvas: &Canvas<'_>, number: usize) -> Drawn {
+        let Self { figure, plot_size: size, .. } = *self;
+        let (panel, column) = (&figure.panels[number], number % self.columns);
+        let left = self.corner.0 + column as f64 * (size.0 + GAP);
+        let top = self.row_top(number / self.columns);
+        if let Some(headings) = &self.headings {
+            let centre = (left + size.0 / 2.0, top + 8.0);
+            canvas.paragraph(
+                &headings[number],
+                centre,
+                SMALL,
+                Lettering::Bold(HPos::Center),
+                INK,
+            )?;
+        }
+        let plot = Plot { canvas, figure, corner: (left, top + self.head_height), size };
+        plot.caches(&panel.caches)?;
+        self.ticks.draw(&plot, column == 0)?;
+        plot.tiles(&panel.tiles)?;
+        plot.draw(panel)
+    }
+
+    /// Those of the axes.
+    fn draw_labels(&self, canvas: &Canvas<'_>) -> Drawn {
+        let ((left, top), bottom) = (self.corner, self.bottom());
+        let (x, y) = (self.figure.x.full_label(), self.figure.y.full_label());
+        let centre = (left + self.width - MARGIN) / 2.0;
+        canvas.text(&x, (centre, bottom + 6.0), LABEL, Lettering::Plain(HPos::Center), INK)?;
         // A long label shrinks to the height that it has.
-        let room = 2.0 * (middle.1 - legend.bottom - 10.0).min(bottom + 22.0 - middle.1);
-        let size = LABEL.min(room / text_width(&figure.y.full_label(), 1.0));
-        canvas.text(
-            &figure.y.full_label(),
-            (MARGIN + 4.0, middle.1),
-            size,
-            Lettering::Upright,
-            INK,
-        )?;
-        canvas.paragraph(
-            &caption,
-            (MARGIN, bottom + 34.0),
-            SMALL,
-            Lettering::Plain(HPos::Left),
-            GREY,
-        )
-    })
+        let middle = (top + self.head_height + bottom - 30.0) / 2.0;
+        let room = 2.0 * (middle - self.legend.bottom - 10.0).min(bottom + 22.0 - middle);
+        let size = LABEL.min(room / text_width(&y, 1.0));
+        canvas.text(&y, (MARGIN + 4.0, middle), size, Lettering::Upright, INK)
+    }
 }

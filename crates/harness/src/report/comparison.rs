@@ -26,102 +26,119 @@ pub fn comparisons(summary: &Summary<'_>) -> Vec<Table> {
     ];
     let table = |(by, heading): (Option<&str>, &str)| {
         let contests = contests.iter().filter(|contest| sizing(contest) == by).collect_vec();
-        (!contests.is_empty()).then(|| table(summary, &baseline.text, heading, by, &contests))
+        (!contests.is_empty())
+            .then(|| Comparison { summary, contests }.table(&baseline.text, heading, by))
     };
     kinds.into_iter().filter_map(table).collect()
 }
 
-fn table(
-    summary: &Summary<'_>,
-    baseline: &str,
-    heading: &str,
-    by: Option<&str>,
-    contests: &[&Contest],
-) -> Table {
-    let (rows, manifest) = (&summary.rows, &summary.run.manifest);
-    let job = |settings: &Settings| settings.without(&standard::OF_THE_MEASURE);
-    let jobs = contests.iter().map(|contest| job(&contest.occasion)).collect_vec();
-    let places = by.into_iter().chain(varying(jobs.iter())).unique().collect_vec();
-    let entrants = contests
-        .iter()
-        .flat_map(|contest| &contest.ranking)
-        .map(|&row| &rows[row].configuration.settings);
-    let own = varying(entrants).into_iter().filter(|name| !standard::is_standard(name));
-    let own = ["filter"].into_iter().chain(own).collect_vec();
-    let (same_ways, other_ways) =
-        ["api", "hit_ratio", "threads"].into_iter().partition::<Vec<_>, _>(|name| {
-            contests.iter().filter_map(|contest| contest.occasion.get(name)).all_equal()
-        });
-    let column = |contest: &Contest| {
-        let parts = [
-            contest.metric.short_label().into(),
-            manifest.describe(&contest.occasion, &other_ways),
-        ];
-        parts.iter().filter(|part| !part.is_empty()).join(", ")
-    };
-    // Memory or rate comes first.
-    let columns = contests
-        .iter()
-        .sorted_by_key(|contest| contest.metric.is_throughput())
-        .map(|contest| column(contest))
-        .unique()
-        .collect_vec();
+/// The contests of one table.
+struct Comparison<'s> {
+    summary: &'s Summary<'s>,
+    contests: Vec<&'s Contest>,
+}
 
-    // For each job: a line for each rival, and then one for the best of all.
-    let mut lines = BTreeMap::<_, Vec<String>>::new();
-    for (contest, job) in contests.iter().zip(&jobs) {
-        let at = columns.iter().position(|name| *name == column(contest)).unwrap_or(0);
-        let mut put = |rank: usize, rival: String, cell| {
-            lines.entry((job, rank, rival)).or_insert_with(|| vec![String::new(); columns.len()])
-                [at] = cell;
-        };
-        for row in
-            contest.ranking.iter().map(|&row| &rows[row]).filter(|row| row.versus().is_some())
-        {
-            let settings = &row.configuration.settings;
-            put(
-                manifest.rank(settings.word("filter")),
-                manifest.describe(settings, &own),
-                verdict(row),
-            );
-        }
-        let [best, next] = [0, 1].map(|place| &rows[contest.ranking[place]]);
-        let mut names = manifest.describe(&best.configuration.settings, &own);
-        if !best.over(next).is_clear() {
-            names += &format!(" or {}", manifest.describe(&next.configuration.settings, &own));
-        }
-        put(
-            usize::MAX,
-            "(best of all)".into(),
-            format!("{names}: {}", best.estimate.describe(best.metric)),
-        );
-    }
-    let cells = |((job, _, rival), cells): (&(&Settings, usize, String), &Vec<String>)| {
-        let places = places.iter().map(|name| {
-            job.get(name).map(|value| manifest.unit(name).value(value)).unwrap_or_default()
+/// A job, a rival's rank among the filters, and its name.
+type Line = (Settings, usize, String);
+
+/// The parameters that say how an operation is timed.
+const WAYS: [&str; 3] = ["api", "hit_ratio", "threads"];
+
+fn job(contest: &Contest) -> Settings {
+    contest.occasion.without(&standard::OF_THE_MEASURE)
+}
+
+fn listed(parts: [String; 2]) -> String {
+    parts.iter().filter(|part| !part.is_empty()).join(", ")
+}
+
+impl Comparison<'_> {
+    fn table(&self, baseline: &str, heading: &str, by: Option<&str>) -> Table {
+        let manifest = &self.summary.run.manifest;
+        let jobs = self.contests.iter().copied().map(job).collect_vec();
+        let places = by.into_iter().chain(varying(jobs.iter())).unique().collect_vec();
+        let (same_ways, other_ways) = WAYS.into_iter().partition::<Vec<_>, _>(|name| {
+            self.contests.iter().filter_map(|contest| contest.occasion.get(name)).all_equal()
         });
-        places.chain([rival.clone()]).chain(cells.iter().cloned()).collect()
-    };
-    let fixed =
-        jobs[0].iter().map(|(name, _)| name).filter(|name| !places.contains(name)).collect_vec();
-    let timed = contests.iter().rev().find(|contest| contest.metric.name == "lookup_throughput");
-    let fixed = [
-        Some(manifest.describe(&jobs[0], &fixed)),
-        timed.map(|contest| manifest.describe(&contest.occasion, &same_ways)),
-    ];
-    Table {
-        heading: format!(
-            "{heading}: who wins, and by what factor, with its 95% interval ({})",
-            fixed.iter().flatten().filter(|part| !part.is_empty()).join(", ")
-        ),
-        header: places
-            .iter()
-            .map(|&name| name.into())
-            .chain([format!("{baseline} against")])
-            .chain(columns.clone())
-            .collect(),
-        rows: lines.iter().take(MAX_ROWS).map(cells).collect(),
-        left_out: lines.len().saturating_sub(MAX_ROWS),
+        let column = |contest: &Contest| {
+            listed([
+                contest.metric.short_label().into(),
+                manifest.describe(&contest.occasion, &other_ways),
+            ])
+        };
+        // Memory or rate comes first.
+        let in_order =
+            self.contests.iter().copied().sorted_by_key(|contest| contest.metric.is_throughput());
+        let columns = in_order.map(column).unique().collect_vec();
+
+        let mut lines = BTreeMap::<Line, Vec<String>>::new();
+        for (contest, line, cell) in self.cells() {
+            let at = columns.iter().position(|name| *name == column(contest)).unwrap_or(0);
+            lines.entry(line).or_insert_with(|| vec![String::new(); columns.len()])[at] = cell;
+        }
+        let row = |((job, _, rival), cells): (Line, Vec<String>)| {
+            let value = |name: &&str| job.get(name).map(|value| manifest.unit(name).value(value));
+            places
+                .iter()
+                .map(value)
+                .map(Option::unwrap_or_default)
+                .chain([rival])
+                .chain(cells)
+                .collect()
+        };
+        let shared = listed([
+            manifest.describe(
+                &jobs[0],
+                &jobs[0]
+                    .iter()
+                    .map(|(name, _)| name)
+                    .filter(|name| !places.contains(name))
+                    .collect_vec(),
+            ),
+            self.lookups()
+                .map(|contest| manifest.describe(&contest.occasion, &same_ways))
+                .unwrap_or_default(),
+        ]);
+        let header = places.iter().map(|&name| name.into()).chain([format!("{baseline} against")]);
+        Table {
+            heading: format!(
+                "{heading}: who wins, and by what factor, with its 95% interval ({shared})"
+            ),
+            header: header.chain(columns).collect(),
+            left_out: lines.len().saturating_sub(MAX_ROWS),
+            rows: lines.into_iter().take(MAX_ROWS).map(row).collect(),
+        }
+    }
+
+    fn lookups(&self) -> Option<&Contest> {
+        self.contests.iter().copied().rfind(|contest| contest.metric.name == "lookup_throughput")
+    }
+
+    /// For each contest: a cell for each rival, and then one for the best of all.
+    fn cells(&self) -> Vec<(&Contest, Line, String)> {
+        let (rows, manifest) = (&self.summary.rows, &self.summary.run.manifest);
+        let entrants = self.contests.iter().flat_map(|contest| &contest.ranking);
+        let own = varying(entrants.map(|&row| &rows[row].configuration.settings));
+        let own = own.into_iter().filter(|name| !standard::is_standard(name));
+        let naming = ["filter"].into_iter().chain(own).collect_vec();
+        let name = |row: &Row<'_>| manifest.describe(&row.configuration.settings, &naming);
+        let mut cells = Vec::new();
+        for &contest in &self.contests {
+            let ranked = contest.ranking.iter().map(|&row| &rows[row]);
+            for row in ranked.filter(|row| row.versus().is_some()) {
+                let rank = manifest.rank(row.configuration.settings.word("filter"));
+                cells.push((contest, (job(contest), rank, name(row)), verdict(row)));
+            }
+            let [best, next] = [0, 1].map(|place| &rows[contest.ranking[place]]);
+            let level = if best.over(next).is_clear() {
+                String::new()
+            } else {
+                format!(" or {}", name(next))
+            };
+            let cell = format!("{}{level}: {}", name(best), best.estimate.describe(best.metric));
+            cells.push((contest, (job(contest), usize::MAX, "(best of all)".into()), cell));
+        }
+        cells
     }
 }
 
