@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use itertools::Itertools;
+use same_file::Handle;
 
 use super::{interrupt, say};
-use crate::dedup::{self, Approximate, Input, Output, Size, Sorter, StateFile, Stop, Tally};
+use crate::dedup::{self, Approximate, Input, Output, Place, Size, Sorter, StateFile, Stop};
 use crate::failure::{Failure, Result};
 use crate::filters::limits::{MAX_BITS, MAX_HASHES};
-use crate::parameter::{Parameter, Unit, standard};
+use crate::parameter::{Parameter, standard};
 use crate::rows::KeySpec;
 
 pub const HELP: &str = "\
@@ -149,37 +150,20 @@ impl Options {
         {
             return Err(Failure::input("--dropped and --state need a file's name, and not `-`"));
         }
-        let stream = |path, handle: fn() -> std::io::Result<same_file::Handle>| match named(path) {
-            Some(path) => (Some(Output::target(path)), None),
-            None => (
-                None,
-                handle()
-                    .ok()
-                    .filter(|handle| handle.as_file().metadata().is_ok_and(|each| each.is_file())),
-            ),
-        };
-        let file = |path: &Option<PathBuf>| (path.as_deref().map(Output::target), None);
+        let place =
+            |path, stream| named(path).map_or_else(|| Place::of_stream(stream), Place::of_path);
+        let (input, output) =
+            (place(&self.file, Handle::stdin()), place(&self.output, Handle::stdout()));
+        let in_place = input.is_some() && input == output && named(&self.output).is_some();
         let places = [
-            ("the input", stream(&self.file, same_file::Handle::stdin)),
-            ("the output", stream(&self.output, same_file::Handle::stdout)),
-            ("--dropped", file(&self.dropped)),
-            ("--state", file(&self.state)),
+            ("the input", input),
+            ("the output", output.filter(|_| !in_place)),
+            ("--dropped", self.dropped.as_deref().and_then(Place::of_path)),
+            ("--state", self.state.as_deref().and_then(Place::of_path)),
         ];
-        let places = places.map(|(name, (path, handle))| {
-            let handle = handle.or_else(|| {
-                same_file::Handle::from_path(path.as_ref().filter(|path| path.is_file())?).ok()
-            });
-            (name, path.filter(|path| !path.exists()), handle)
-        });
-        let mut in_place = false;
-        for (a, b) in places
-            .iter()
-            .tuple_combinations()
-            .filter(|(a, b)| (a.1.is_some() && a.1 == b.1) || (a.2.is_some() && a.2 == b.2))
-        {
-            in_place = b.0 == "the output" && named(&self.output).is_some();
-            if !in_place {
-                let failure = Failure::input(format!("{} and {} are the same file", a.0, b.0));
+        for ((name, place), (other_name, other)) in places.iter().tuple_combinations() {
+            if place.is_some() && place == other {
+                let failure = Failure::input(format!("{name} and {other_name} are the same file"));
                 return Err(failure.help("only --output can replace the input"));
             }
         }
@@ -248,31 +232,9 @@ fn copy_rows(options: &Options, progress: &ProgressBar) -> Result<String, Stop> 
     }
     outputs.into_iter().try_for_each(|output| output.commit(is_final))?;
 
-    let Tally { kept, dropped, keyless, above } = sorter.tally;
-    let mut summary = format!("{} rows read, {kept} kept, {dropped} dropped", kept + dropped);
-    if keyless > 0 {
-        summary += &format!("; {keyless} of the kept are blank or have an empty key");
-    }
-    if above > 1 {
-        summary += &format!("; the first {above} rows passed through as title and header");
-    }
-    if let Some(filter) = filter {
-        let of = match filter.size {
-            Size::Target { capacity, .. } => format!(" of {capacity}"),
-            Size::Explicit { .. } => String::new(),
-        };
-        let loss = Unit::Plain.approximate(filter.expected_loss(earlier), 3);
-        summary += &format!(
-            "\nexpected number of distinct rows lost: {loss}; the filter holds {}{of} keys",
-            filter.keys
-        );
-        if state.is_some() && filter.fullness() > 0.8 {
-            summary += &format!(
-                "\nwarning: the state is {:.0}% full\nhelp: {}",
-                100.0 * filter.fullness(),
-                dedup::TO_GROW
-            );
-        }
-    }
-    Ok(summary)
+    let summary = sorter.tally.to_string();
+    Ok(match filter {
+        Some(filter) => format!("{summary}\n{}", filter.account(earlier, state.is_some())),
+        None => summary,
+    })
 }

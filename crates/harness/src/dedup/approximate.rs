@@ -12,7 +12,7 @@ use crate::machine::available_memory;
 use crate::parameter::{Unit, bytes, rounded};
 use crate::rows::{KeySpec, Reader};
 
-pub const TO_GROW: &str = "a state cannot grow: to enlarge one, pass the earlier outputs through a new state with room for the days to come";
+const TO_GROW: &str = "a state cannot grow: to enlarge one, pass the earlier outputs through a new state with room for the days to come";
 
 /// How the filter is sized, which also says when it is full.
 #[derive(Clone, Copy, PartialEq, Deserialize, Serialize)]
@@ -63,8 +63,26 @@ impl Approximate {
         Ok(Self { filter: shape.build(0).map_err(Failure::at_run_time)?, size, keys: 0 })
     }
 
+    /// What to tell the user after a run that began with `earlier` keys.
+    pub fn account(&self, earlier: u64, is_saved: bool) -> String {
+        let of = match self.size {
+            Size::Target { capacity, .. } => format!(" of {capacity}"),
+            Size::Explicit { .. } => String::new(),
+        };
+        let (loss, keys) = (Unit::Plain.approximate(self.expected_loss(earlier), 3), self.keys);
+        let account = format!(
+            "expected number of distinct rows lost: {loss}; the filter holds {keys}{of} keys"
+        );
+        match 100.0 * self.fullness() {
+            percent if is_saved && percent > 80.0 => {
+                format!("{account}\nwarning: the state is {percent:.0}% full\nhelp: {TO_GROW}")
+            }
+            _ => account,
+        }
+    }
+
     /// The distinct keys that were probably taken for repeats while the count rose from `earlier`.
-    pub fn expected_loss(&self, earlier: u64) -> f64 {
+    fn expected_loss(&self, earlier: u64) -> f64 {
         const STEPS: u64 = 200;
         let (shape, mut lost, mut before) = (self.filter.shape(), 0.0, 0.0);
         // The model's keys include the lost ones, so the sum starts from an empty filter.
@@ -81,7 +99,7 @@ impl Approximate {
     }
 
     /// It stops at 1.
-    pub fn fullness(&self) -> f64 {
+    fn fullness(&self) -> f64 {
         match self.size {
             Size::Target { capacity, .. } => self.keys as f64 / capacity as f64,
             Size::Explicit { bits, hashes } => {

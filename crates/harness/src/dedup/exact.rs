@@ -103,6 +103,6 @@ pub fn exact(input: &mut Input, spec: &KeySpec, sorter: &mut Sorter) -> Result<(
     }
     match sorter.tally.kept + sorter.tally.dropped == rows {
         true => Ok(()),
-        false => Err(input.fault("it changed while it was read".into()).into()),
+        false => Err(input.fault("it changed while it was read").into()),
     }
 }

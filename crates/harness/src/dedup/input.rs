@@ -1,5 +1,6 @@
 //! The file or the stream that rows come from.
 
+use std::cell::OnceCell;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
@@ -7,6 +8,7 @@ use std::path::Path;
 use indicatif::ProgressBar;
 
 use crate::failure::{Failure, Result};
+use crate::rows::{Doubt, Unreadable};
 
 pub struct Input {
     name: String,
@@ -16,6 +18,7 @@ pub struct Input {
     extent: Option<(u64, u64)>,
     /// The copy of a stream.
     spool: Option<File>,
+    spool_error: OnceCell<io::Error>,
     pub progress: ProgressBar,
 }
 
@@ -38,40 +41,43 @@ impl Input {
             Ok((file, extent))
         };
         let (file, extent) = open().map_err(|error: io::Error| Failure::reading(name, error))?;
-        Ok(Self { name: name.display().to_string(), file, extent, spool: None, progress })
+        Ok(Self {
+            name: name.display().to_string(),
+            file,
+            extent,
+            spool: None,
+            spool_error: OnceCell::new(),
+            progress,
+        })
     }
 
     pub fn len(&self) -> Option<u64> {
         self.extent.map(|(_, len)| len)
     }
 
-    pub fn fault(&self, cause: String) -> Failure {
-        match cause.split_once(SPOOL_FAILED) {
-            Some((_, error)) => Failure::at_run_time(format!("{SPOOL_FAILED}{error}"))
-                .help("set TMPDIR to a folder with room, or give the input as a file"),
-            None if cause.contains("a quote") => Failure::reading(Path::new(&self.name), cause)
-                .help("if quotes are ordinary characters in this file, add --no-quotes"),
-            None if cause.starts_with("its separator") => {
-                Failure::reading(Path::new(&self.name), cause).help("give it with --separator")
+    pub fn fault(&self, cause: impl Into<Unreadable>) -> Failure {
+        let cause = cause.into();
+        let failure = Failure::reading(Path::new(&self.name), &cause);
+        match (self.spool_error.get(), cause.doubt) {
+            (Some(error), _) => spool_failure(error),
+            (_, Some(Doubt::Quotes)) => {
+                failure.help("if quotes are ordinary characters in this file, add --no-quotes")
             }
-            None => Failure::reading(Path::new(&self.name), cause),
+            (_, Some(Doubt::Separator)) => failure.help("give it with --separator"),
+            (None, None) => failure,
         }
     }
 
     /// Has a stream copied to a temporary file as it is read, so that it can be read again.
     pub fn keep_a_copy(&mut self) -> Result<()> {
         if self.extent.is_none() {
-            self.spool = Some(
-                tempfile::tempfile()
-                    .map_err(|error| self.fault(format!("{SPOOL_FAILED}{error}")))?,
-            );
+            self.spool = Some(tempfile::tempfile().map_err(|error| spool_failure(&error))?);
         }
         Ok(())
     }
 
     pub fn read(&self) -> impl Read {
-        self.progress
-            .wrap_read(Tee(&self.file, self.spool.as_ref()).take(self.len().unwrap_or(u64::MAX)))
+        self.progress.wrap_read(Tee(self).take(self.len().unwrap_or(u64::MAX)))
     }
 
     /// Goes back to the start, after all has been read.
@@ -89,17 +95,21 @@ impl Input {
     }
 }
 
-const SPOOL_FAILED: &str = "cannot copy the input to a temporary file: ";
+fn spool_failure(error: &io::Error) -> Failure {
+    Failure::at_run_time(format!("cannot copy the input to a temporary file: {error}"))
+        .help("set TMPDIR to a folder with room, or give the input as a file")
+}
 
-/// Reads the first file, and writes what it read to the second.
-struct Tee<'a>(&'a File, Option<&'a File>);
+/// Reads the input, and adds what it read to any copy.
+struct Tee<'a>(&'a Input);
 
 impl Read for Tee<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.0.read(buffer)?;
-        if let Some(mut copy) = self.1 {
+        let Input { file, spool, spool_error, .. } = self.0;
+        let count = (&*file).read(buffer)?;
+        if let Some(mut copy) = spool.as_ref() {
             copy.write_all(&buffer[..count])
-                .map_err(|error| io::Error::other(format!("{SPOOL_FAILED}{error}")))?;
+                .map_err(|error| spool_error.get_or_init(|| error).kind())?;
         }
         Ok(count)
     }

@@ -5,14 +5,17 @@ mod exact;
 mod input;
 mod key_set;
 mod output;
+mod place;
 mod state;
 
+use std::fmt;
 use std::io::Read;
 
-pub use approximate::{Approximate, Size, TO_GROW};
+pub use approximate::{Approximate, Size};
 pub use exact::exact;
 pub use input::Input;
 pub use output::{Output, remove_staged_files};
+pub use place::Place;
 pub use state::StateFile;
 
 use crate::failure::Failure;
@@ -39,6 +42,20 @@ pub struct Tally {
     pub keyless: u64,
     /// The title and the header.
     pub above: usize,
+}
+
+impl fmt::Display for Tally {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { kept, dropped, keyless, above } = *self;
+        write!(f, "{} rows read, {kept} kept, {dropped} dropped", kept + dropped)?;
+        if keyless > 0 {
+            write!(f, "; {keyless} of the kept are blank or have an empty key")?;
+        }
+        if above > 1 {
+            write!(f, "; the first {above} rows passed through as title and header")?;
+        }
+        Ok(())
+    }
 }
 
 /// Sends each row to where it belongs.

@@ -9,7 +9,7 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use crate::machine::available_memory;
 use crate::parameter::bytes;
-use crate::rows::{KeySpec, Reader};
+use crate::rows::{KeySpec, Reader, Unreadable};
 
 /// Keys in the order of their first occurrence.
 pub struct KeyFile {
@@ -20,13 +20,13 @@ pub struct KeyFile {
 
 impl KeyFile {
     /// Reads one key a line or, with a column's name or number, one a row of a CSV or TSV file.
-    pub fn read(path: &Path, column: Option<&str>) -> Result<Self, String> {
+    pub fn read(path: &Path, column: Option<&str>) -> Result<Self, Unreadable> {
         let spec = column
             .map(|column| KeySpec { columns: vec![column.into()], ..KeySpec::for_file(path) });
         Self::parse(File::open(path).map_err(|error| error.to_string())?, &spec.unwrap_or_default())
     }
 
-    pub(super) fn parse(input: impl Read, spec: &KeySpec) -> Result<Self, String> {
+    pub(super) fn parse(input: impl Read, spec: &KeySpec) -> Result<Self, Unreadable> {
         // Each key also has its bound and its place in the set, and all three double as they grow.
         let limit = (available_memory() / 4).min(16 << 30);
         let (mut reader, mut file) =
@@ -51,7 +51,7 @@ impl KeyFile {
                 return Err(format!(
                     "its distinct keys take more than {}, the limit with this much free memory; use a sample of them",
                     bytes(limit)
-                ));
+                ).into());
             }
         }
         match file.len() {

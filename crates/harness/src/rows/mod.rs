@@ -2,8 +2,10 @@
 
 mod encoding;
 mod head;
+mod key;
 mod split;
 mod table;
+mod unreadable;
 
 use std::io::Read;
 use std::ops::Range;
@@ -11,9 +13,11 @@ use std::path::Path;
 
 pub use encoding::Encoding;
 use encoding::{BOM, Text};
-use memchr::{memchr, memchr_iter};
+use key::Key;
+use memchr::memchr_iter;
 use split::{Fault, Splitter};
 use table::Table;
+pub use unreadable::{Doubt, Unreadable};
 
 /// The longest row, with its line end.
 const MAX_ROW: usize = 64 << 20;
@@ -55,7 +59,6 @@ impl KeySpec {
     }
 }
 
-/// Errors are messages that name their line.
 pub struct Reader<R> {
     text: Text<R>,
     /// The bytes up to `len` are read, and those from `start` not yet handed out.
@@ -74,12 +77,6 @@ pub struct Reader<R> {
     made: Vec<u8>,
 }
 
-enum Key {
-    None,
-    InText(Range<usize>),
-    Made(Range<usize>),
-}
-
 /// Some whole rows.
 pub struct Block<'a> {
     pub text: &'a [u8],
@@ -89,7 +86,7 @@ pub struct Block<'a> {
 }
 
 impl<R: Read> Reader<R> {
-    pub fn open(input: R, spec: &KeySpec) -> Result<Self, String> {
+    pub fn open(input: R, spec: &KeySpec) -> Result<Self, Unreadable> {
         let mut reader = Self {
             text: Text::open(input)?,
             buffer: vec![0; BLOCK],
@@ -159,7 +156,7 @@ impl<R: Read> Reader<R> {
     }
 
     /// The rows that have arrived, and at least one unless the file has ended.
-    pub fn next_block(&mut self) -> Result<Option<Block<'_>>, String> {
+    pub fn next_block(&mut self) -> Result<Option<Block<'_>>, Unreadable> {
         self.rows.clear();
         self.made.clear();
         loop {
@@ -191,7 +188,7 @@ impl<R: Read> Reader<R> {
     }
 
     /// Reads what has arrived. A long row is searched again after each read, so it grows by half at a time.
-    fn read_more(&mut self) -> Result<(), String> {
+    fn read_more(&mut self) -> Result<(), Unreadable> {
         let pending = self.len - self.start;
         let wanted = self.len
             + if pending >= BLOCK / 2 {
@@ -215,94 +212,32 @@ impl<R: Read> Reader<R> {
 
     /// The row that starts here, if the buffer has all of it. Its fields are then in `fields`.
     #[inline(always)]
-    fn next_row(&mut self, start: usize) -> Result<Option<split::Row>, String> {
+    fn next_row(&mut self, start: usize) -> Result<Option<split::Row>, Unreadable> {
         let (text, wanted) = (&self.buffer[..self.len], self.table.fields_wanted());
-        match self.splitter.row(text, start, self.is_at_end, wanted, &mut self.fields) {
+        let row = self.splitter.row(text, start, self.is_at_end, wanted, &mut self.fields);
+        let bad_quote = |at, fault| Err(self.at_line(at, fault).doubting(Doubt::Quotes));
+        match row {
             Ok(row) if row.end - start <= MAX_ROW => Ok(Some(row)),
             Err(Fault::Unfinished { .. }) if self.len - start <= MAX_ROW => Ok(None),
             Ok(_) | Err(Fault::Unfinished { quote: None }) => {
                 Err(self.at_line(start, "the row is longer than the limit of 64 MiB"))
             }
             Err(Fault::Unfinished { quote: Some(at) }) => {
-                Err(self.at_line(at, "a quote is not closed within 64 MiB, the limit for a row"))
+                bad_quote(at, "a quote is not closed within 64 MiB, the limit for a row")
             }
-            Err(Fault::Unclosed(at)) => Err(self.at_line(at, "a quote is never closed")),
-            Err(Fault::Stray(at)) => Err(self.at_line(
+            Err(Fault::Unclosed(at)) => bad_quote(at, "a quote is never closed"),
+            Err(Fault::Stray(at)) => bad_quote(
                 at,
                 "a quote is not closed at the end of its field, and swallows the next rows",
-            )),
+            ),
         }
-    }
-
-    #[inline(always)]
-    fn key_of(&mut self, mut row: Range<usize>, is_split: bool) -> Result<Key, String> {
-        let (text, Table { columns, width, .. }) = (&self.buffer[..], &self.table);
-        let separator = self.splitter.separator;
-        let is_filler = |byte: &u8| byte.is_ascii_whitespace() || Some(*byte) == separator;
-        // Files that were joined have marks inside.
-        row.start += if text[row.clone()].starts_with(BOM) { BOM.len() } else { 0 };
-        if text[row.clone()].iter().all(is_filler) {
-            return Ok(Key::None);
-        } else if columns.is_empty() {
-            return Ok(Key::InText(row));
-        }
-        let (fields, needed) = (&self.fields, self.table.last_column + 1);
-        if fields.len() < needed {
-            return Err(format!(
-                "the row ends after field {}, and the key is field {needed}",
-                fields.len()
-            ));
-        }
-        let first_extra =
-            |width: usize| match fields.get(needed).zip(separator).filter(|_| !is_split) {
-                Some((rest, _)) if width == needed => Some(rest.start),
-                // Many separators are quicker to count than to find.
-                Some((rest, separator)) => {
-                    let (mut separators, room) =
-                        (memchr_iter(separator, &text[rest.clone()]), width - needed);
-                    let is_within = room > 4 && separators.clone().count() < room;
-                    if is_within { None } else { Some(rest.start + separators.nth(room - 1)?) }
-                }
-                None => fields.get(width).map(|extra| extra.start),
-            };
-        if width
-            .and_then(first_extra)
-            .is_some_and(|start| !text[start..row.end].iter().all(is_filler))
-        {
-            return Err(format!(
-                "the row has more fields than the {} of the header; quote a field that holds the separator, or give the column by number",
-                width.unwrap_or(0)
-            ));
-        }
-        let value = |column: usize| self.splitter.value(text, fields[column].clone());
-        if let [column] = columns[..]
-            && let (range, false) = value(column)
-        {
-            return Ok(if range.is_empty() { Key::None } else { Key::InText(range) });
-        }
-        let (start, mut is_empty) = (self.made.len(), true);
-        for &column in columns {
-            let ((range, has_pairs), before) = (value(column), self.made.len());
-            is_empty &= range.is_empty();
-            let mut rest = &text[range];
-            while let Some(quote) = memchr(b'"', rest).filter(|_| has_pairs) {
-                self.made.extend_from_slice(&rest[..=quote]);
-                rest = &rest[quote + 2..];
-            }
-            self.made.extend_from_slice(rest);
-            // With its length after each, `ab`,`c` and `a`,`bc` differ.
-            if columns.len() > 1 {
-                self.made.extend(((self.made.len() - before) as u32).to_le_bytes());
-            }
-        }
-        Ok(if is_empty { Key::None } else { Key::Made(start..self.made.len()) })
     }
 
     #[cold]
-    fn at_line(&self, at: usize, fault: &str) -> String {
+    fn at_line(&self, at: usize, fault: &str) -> Unreadable {
         let line =
             self.lines + 1 + memchr_iter(self.splitter.line_end, &self.buffer[..at]).count() as u64;
-        format!("line {line}: {fault}")
+        format!("line {line}: {fault}").into()
     }
 }
 

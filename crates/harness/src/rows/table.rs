@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 
 use itertools::Itertools;
 
-use super::KeySpec;
 use super::head::{Head, TITLE_ROWS};
 use super::split::Splitter;
+use super::{Doubt, KeySpec, Unreadable};
 
 const SEPARATORS: [u8; 4] = [b'\t', b';', b'|', b','];
 
@@ -27,7 +27,7 @@ impl Table {
         if self.columns.is_empty() { 0 } else { self.last_column + 1 }
     }
 
-    pub fn find(text: &[u8], line_end: u8, spec: &KeySpec) -> Result<(Splitter, Self), String> {
+    pub fn find(text: &[u8], line_end: u8, spec: &KeySpec) -> Result<(Splitter, Self), Unreadable> {
         let separators = spec.separator.as_ref().map_or(&SEPARATORS[..], std::slice::from_ref);
         let head = |&separator| {
             Head::new(
@@ -94,7 +94,7 @@ impl Table {
 }
 
 /// The separator, where no name shows it, for a key that ends in the field `needed`. The heads are sorted.
-fn likeliest(heads: &[Head], needed: usize) -> Result<&Head, String> {
+fn likeliest(heads: &[Head], needed: usize) -> Result<&Head, Unreadable> {
     let is_comma = |head: &&Head| head.splitter.separator == Some(b',');
     let (best, comma) = (&heads[0], heads.iter().find(is_comma));
     // A semicolon in a few lines does not make them a table.
@@ -110,9 +110,10 @@ fn likeliest(heads: &[Head], needed: usize) -> Result<&Head, String> {
         Some(rival) => {
             let [one, other] =
                 [best, rival].map(|head| char::from(head.splitter.separator.unwrap_or(0)));
-            Err(format!(
+            let cause = format!(
                 "its separator could be `{one}` or `{other}`, and no column's name tells which"
-            ))
+            );
+            Err(Unreadable::from(cause).doubting(Doubt::Separator))
         }
         None => Ok(best),
     }
@@ -130,11 +131,12 @@ fn position(column: &str, header: &[String]) -> Result<usize, String> {
     }
 }
 
-fn no_such_column(text: &[u8], head: &Head, spec: &KeySpec) -> String {
+fn no_such_column(text: &[u8], head: &Head, spec: &KeySpec) -> Unreadable {
     let Some(header) = head.fullest_row() else {
         let blank = text.iter().take_while(|byte| byte.is_ascii_whitespace());
         let line = 1 + blank.filter(|&&byte| byte == head.splitter.line_end).count();
-        return format!("line {line}: a quote in the header is not closed");
+        return Unreadable::from(format!("line {line}: a quote in the header is not closed"))
+            .doubting(Doubt::Quotes);
     };
     let is_there = |column: &&String| {
         let column = KeySpec::normal(column);
@@ -151,4 +153,5 @@ fn no_such_column(text: &[u8], head: &Head, spec: &KeySpec) -> String {
         names.format(", "),
         if header.len() > 30 { ", ..." } else { "" }
     )
+    .into()
 }

@@ -16,10 +16,10 @@ impl Read for Drip<'_> {
 
 /// The keys, and the file as it was written back.
 fn read(input: impl Read, spec: &KeySpec) -> Result<(Vec<Vec<u8>>, Vec<u8>), String> {
-    let mut reader = Reader::open(input, spec)?;
+    let mut reader = Reader::open(input, spec).map_err(|fault| fault.to_string())?;
     let (encoding, mut keys, mut copy) = (reader.encoding(), Vec::new(), Vec::new());
     encoding.write(reader.preamble(), &mut copy).unwrap();
-    while let Some(block) = reader.next_block()? {
+    while let Some(block) = reader.next_block().map_err(|fault| fault.to_string())? {
         assert_eq!(block.rows.iter().filter(|(_, has_key)| *has_key).count(), block.keys.len());
         assert_eq!(block.rows.last().unwrap().0, block.text.len());
         keys.extend(block.keys.iter().map(|key| key.to_vec()));
