@@ -120,7 +120,9 @@ impl<F: Slotted> Remove for Peer<F> {
 
 fn parameters() -> [Parameter; 2] {
     [
-        Parameter::count("slots", "slots in the table", 64..=1 << 32).replaces("capacity"),
+        Parameter::count("slots", "slots in the table", 64..=1 << 32)
+            .replaces("capacity")
+            .table_size(),
         Parameter::share("design_load", "load factor at capacity", 1.0).default(0.92),
     ]
 }

@@ -7,7 +7,7 @@ use crate::experiment::Experiment;
 use crate::failure::Failure;
 use crate::keys::KeySource;
 use crate::parameter::{BUILT, Measure, Settings, Unit, bytes};
-use crate::registry::{Api, Blueprint, Family, Refusal, Request};
+use crate::registry::{Api, Blueprint, Family, MAX_SWAPS, Refusal, Registry, Request};
 
 /// The false positives that the default number of probes aims for: a 5% interval over ten trials.
 const WANTED_HITS: f64 = 150.0;
@@ -75,13 +75,20 @@ impl Point {
         })
     }
 
-    /// The parameters of `speed` that multiply this filter's lookups only.
-    pub fn lookups_only(&self) -> &'static [&'static str] {
-        if self.blueprint.inserts_in_parallel && self.api() == Api::Batch {
-            &["hit_ratio"]
-        } else {
-            &["hit_ratio", "threads"]
+    /// The parameters whose values one filter can serve in turn: for `speed`, those that multiply
+    /// lookups only.
+    pub fn served_in_turn(&self) -> &'static [&'static str] {
+        let in_parallel = self.blueprint.inserts_in_parallel && self.api() == Api::Batch;
+        match self.measure {
+            Measure::Speed if in_parallel => &["hit_ratio"],
+            Measure::Speed => &["hit_ratio", "threads"],
+            Measure::Fill if self.blueprint.raises_max_swaps => &[MAX_SWAPS],
+            _ => &[],
         }
+    }
+
+    pub fn max_swaps(&self) -> Option<u32> {
+        Request(&self.settings).count(MAX_SWAPS)
     }
 
     pub fn threads(&self) -> NonZeroUsize {
@@ -91,9 +98,10 @@ impl Point {
 
     /// For `speed`, inserts and removals get a point without those parameters.
     pub fn with_insert_row(self) -> impl Iterator<Item = Self> {
-        let inserts = self
-            .hit_ratio()
-            .map(|_| Self { settings: self.settings.without(self.lookups_only()), ..self.clone() });
+        let inserts = self.hit_ratio().map(|_| Self {
+            settings: self.settings.without(self.served_in_turn()),
+            ..self.clone()
+        });
         inserts.into_iter().chain([self])
     }
 
@@ -124,6 +132,7 @@ impl Point {
     pub fn fits(
         &self,
         experiment: &Experiment,
+        registry: &Registry,
         memory: u64,
         max_ram: Option<u64>,
     ) -> Result<(), Failure> {
@@ -135,10 +144,11 @@ impl Point {
             let mut values = sweep.axis(name)?.values.iter();
             values.find(|(value, _)| Some(value) == self.settings.get(name)).map(|(_, span)| span)
         };
-        let span =
-            ["bits", "slots", "capacity", "bits_budget", "threads"].into_iter().find_map(place);
         let (filter, keys) =
             (self.settings.word("filter"), Unit::Count.exact(self.blueprint.capacity as f64));
+        let own = registry.family(filter).into_iter().flat_map(|family| &family.parameters);
+        let sizes = own.filter(|each| each.is_table_size).map(|each| each.name);
+        let span = sizes.chain(["capacity", "bits_budget", "threads"]).find_map(place);
         let limit = if max_ram == Some(memory) { "allowed by --max-ram" } else { "available" };
         let message = format!(
             "{filter} for {keys} keys needs {} of memory, and {} is {limit}",

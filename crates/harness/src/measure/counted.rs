@@ -32,8 +32,8 @@ pub fn fill(mut trial: Trial<'_>, points: &[&Point]) -> Vec<Outcome> {
     let (mut members, mut swaps, mut histogram) = (0, 0, Swaps::default());
     let mut outcomes = Vec::new();
     for point in points {
-        if let Some(max_swaps) = point.settings.number("max_swaps") {
-            trial.filter.set_max_swaps(max_swaps as u32);
+        if let Some(max_swaps) = point.max_swaps() {
+            trial.filter.set_max_swaps(max_swaps);
         }
         let mut failure = None;
         for chunk in chunks(members..point.offered) {

@@ -22,11 +22,7 @@ impl<'a> Job<'a> {
     pub fn all(points: &'a [Point]) -> Vec<Self> {
         let (mut jobs, mut sharing) = (Vec::<Self>::new(), BTreeMap::new());
         for (position, point) in points.iter().enumerate() {
-            let shared: &[&str] = match point.measure {
-                Measure::Speed => point.lookups_only(),
-                Measure::Fill if point.blueprint.raises_max_swaps => &["max_swaps"],
-                _ => &[],
-            };
+            let shared = point.served_in_turn();
             let number = if shared.is_empty() {
                 jobs.len()
             } else {
@@ -63,7 +59,7 @@ fn cost(point: &Point) -> f64 {
         (key + 2.0 * far, key + far * if point.blueprint.slots.is_some() { 25.0 } else { 4.0 });
     let offered = point.offered as f64;
     let failures = (offered - point.blueprint.slots.map_or(offered, |slots| slots as f64)).max(0.0);
-    let failing = failures * 10.0 * far * point.settings.number("max_swaps").unwrap_or(0.0);
+    let failing = failures * 10.0 * far * f64::from(point.max_swaps().unwrap_or(0));
     let work = match point.measure {
         Measure::Speed => offered.max(LEAST_OPERATIONS as f64) * (insert + 3.0 * lookup),
         _ => {

@@ -31,6 +31,7 @@ pub struct Parameter {
     pub(crate) replaces: Option<&'static str>,
     /// The values that `plan` tries.
     pub(crate) planned: Vec<f64>,
+    pub(crate) is_table_size: bool,
 }
 
 /// The values that a parameter can take.
@@ -52,6 +53,7 @@ impl Parameter {
             measures: &Measure::ALL,
             replaces: None,
             planned: Vec::new(),
+            is_table_size: false,
         }
     }
 
@@ -93,6 +95,13 @@ impl Parameter {
     #[must_use]
     pub fn planned(self, values: impl IntoIterator<Item = u32>) -> Self {
         Self { planned: values.into_iter().map(f64::from).collect(), ..self }
+    }
+
+    /// It counts the table's bits or slots. The error for a filter that is too large then points at it,
+    /// and `plan` shows the memory in its place.
+    #[must_use]
+    pub fn table_size(self) -> Self {
+        Self { is_table_size: true, ..self }
     }
 
     pub(crate) fn only_for(self, measures: &'static [Measure]) -> Self {

@@ -189,7 +189,7 @@ impl Candidate<'_> {
         let built = |name| self.blueprint.built.iter().find(|(built, _)| *built == name);
         self.family.parameters.iter().filter_map(move |each| {
             let tried = self.settings.number(each.name).filter(|_| !each.planned.is_empty());
-            let derived = built(each.name).filter(|_| !["bits", "slots"].contains(&each.name));
+            let derived = built(each.name).filter(|_| !each.is_table_size);
             Some((each.name, tried.or(derived.map(|&(_, value)| value))?))
         })
     }

@@ -33,7 +33,9 @@ pub fn classic() -> Family {
     })
     .built_by("Bloom")
     .with([
-        Parameter::count("bits", "bits in the table", 1..=MAX_BITS).replaces("fp_target"),
+        Parameter::count("bits", "bits in the table", 1..=MAX_BITS)
+            .replaces("fp_target")
+            .table_size(),
         hashes(),
     ])
 }

@@ -71,7 +71,9 @@ fn parameters(
             .default(max_swaps),
         Parameter::word("eviction", "how an insert makes room", &["random-walk", "breadth-first"]),
         Parameter::share("design_load", "load factor at capacity", 1.0),
-        Parameter::count("slots", "slots in the table", 1..=8 * MAX_BUCKETS).replaces("capacity"),
+        Parameter::count("slots", "slots in the table", 1..=8 * MAX_BUCKETS)
+            .replaces("capacity")
+            .table_size(),
     ]
 }
 

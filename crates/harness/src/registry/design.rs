@@ -11,6 +11,9 @@ use crate::parameter::Settings;
 /// Why a filter cannot be sized or built as asked. Any error, or a string, converts into it.
 pub type Refusal = Box<dyn std::error::Error + Send + Sync>;
 
+/// The parameter that [`Design::raises_max_swaps_by`] is about.
+pub const MAX_SWAPS: &str = "max_swaps";
+
 /// One configuration's parameters, checked against their ranges and with their defaults filled in.
 pub struct Request<'a>(pub(crate) &'a Settings);
 

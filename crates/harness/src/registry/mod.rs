@@ -21,7 +21,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-pub use design::{Blueprint, Design, Refusal, Request};
+pub use design::{Blueprint, Design, MAX_SWAPS, Refusal, Request};
 pub use subject::{Api, Subject};
 
 use crate::failure::Failure;

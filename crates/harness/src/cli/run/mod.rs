@@ -16,9 +16,7 @@ use itertools::Itertools;
 use super::{interrupt, say};
 use crate::experiment::{Experiment, Source, presets};
 use crate::failure::{Failure, Result};
-use crate::folder::{
-    Columns, Configuration, Folder, Journal, Leave, Manifest, Run, Shard, TrialCount,
-};
+use crate::folder::{Columns, Folder, Journal, Leave, Manifest, Run, Shard, TrialCount};
 use crate::grid::Grid;
 use crate::machine;
 use crate::measure::{Schedule, Work};
@@ -144,9 +142,9 @@ pub fn measure(
         Work::new(&grid.points, experiment.trials, options.shard),
     );
     let check_memory = |work: &Work<'_>| {
-        work.jobs()
-            .flat_map(|(job, _)| &job.points)
-            .try_for_each(|point| point.fits(experiment, schedule.memory, options.max_ram))
+        work.jobs().flat_map(|(job, _)| &job.points).try_for_each(|point| {
+            point.fits(experiment, registry, schedule.memory, options.max_ram)
+        })
     };
     // A refusal leaves no new folder behind.
     if !options.dry_run && !folder.path().exists() {
@@ -189,7 +187,11 @@ pub fn measure(
     if options.fresh {
         folder.clear()?;
     }
-    begin(&folder, &text, manifest, &columns, kept).map_err(or_go_on)?;
+    folder
+        .describe(&text, &mut manifest)
+        .and_then(|()| folder.save(&columns, &kept))
+        .map_err(or_go_on)?;
+    drop(kept);
     record(&folder, &grid, &columns, &work, &schedule, done).map_err(or_go_on)?;
     drop(work);
     drop(grid);
@@ -215,18 +217,6 @@ fn announce(manifest: &Manifest) {
 
 fn or_go_on(failure: Failure) -> Failure {
     failure.help(format!("the trials that ended are saved: once that is put right, {GO_ON}"))
-}
-
-/// Leaves the folder with the trials that are kept, ready for more.
-fn begin(
-    folder: &Folder,
-    experiment: &str,
-    mut manifest: Manifest,
-    columns: &Columns,
-    kept: Vec<Configuration>,
-) -> Result<()> {
-    folder.describe(experiment, &mut manifest)?;
-    folder.save(columns, &kept)
 }
 
 /// Runs the work, and adds each trial to the folder, which has `done` already.
