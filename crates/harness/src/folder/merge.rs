@@ -10,6 +10,8 @@ use crate::failure::{Failure, Result};
 use crate::machine::Machine;
 use crate::parameter::{Measure, Unit, Value};
 
+const FINISH: &str = "run those shards to their end, or merge what there is with --partial";
+
 /// The merged run, and the folder that its experiment's paths are relative to. If `partial`, shards
 /// may be missing or unfinished.
 pub fn merge(folders: &[Folder], partial: bool, mix_builds: bool) -> Result<(Run, &Folder)> {
@@ -125,7 +127,7 @@ fn check(runs: &[(&Folder, Run)], partial: bool, mix_builds: bool) -> Result<()>
                 name(folder),
                 run.missing()
             ));
-            helps.push("run those shards to their end, or merge what there is with --partial");
+            helps.push(FINISH);
         }
     }
     let missing = (1..=count).filter(|index| !found.contains_key(index)).collect_vec();
@@ -140,7 +142,7 @@ fn check(runs: &[(&Folder, Run)], partial: bool, mix_builds: bool) -> Result<()>
             },
             if missing.len() > 50 { ", ..." } else { "" }
         ));
-        helps.push("run those shards to their end, or merge what there is with --partial");
+        helps.push(FINISH);
     }
     match faults.is_empty() {
         true => Ok(()),

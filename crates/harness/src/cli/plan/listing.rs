@@ -88,12 +88,12 @@ fn predictions(entries: &[Entry<'_>]) -> String {
         "",
         "filter",
         "memory",
-        "bits_\nper_key",
+        "bits_per_key",
         "fp_rate",
-        "load_\nfactor",
+        "load_factor",
         "headroom",
-        "cache_\nlines",
-        "lookup_\nwork",
+        "cache_lines",
+        "lookup_work",
     ];
     aligned(&header, rows)
 }
@@ -119,12 +119,7 @@ fn measurements(entries: &[Entry<'_>]) -> String {
             .collect()
     });
     let header = ["", "filter"].into_iter().chain(metrics.iter().copied()).chain(["verdict"]);
-    aligned(
-        &header
-            .map(|name| if name.len() > 9 { name.replacen('_', "_\n", 1) } else { name.into() })
-            .collect_vec(),
-        rows,
-    )
+    aligned(&header.collect_vec(), rows)
 }
 
 fn advice(needs: &Needs, entries: &[Entry<'_>]) -> String {
