@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::{Result, median, rows, table};
+use crate::{Result, median_of, rows, table};
 
 pub fn speed() -> Result<String> {
     let rows = rows("results/dedup.csv")?;
@@ -16,15 +16,8 @@ pub fn speed() -> Result<String> {
             )
             .into());
         }
-        let of = |tool: &str, column: &str| -> Result<f64> {
-            Ok(median(
-                input
-                    .iter()
-                    .filter(|row| row["tool"] == tool)
-                    .map(|row| row[column].parse())
-                    .try_collect()?,
-            ))
-        };
+        let of =
+            |tool: &str, column| median_of(input.iter().filter(|row| row["tool"] == tool), column);
         let mut cells = vec![format!(
             "{}, {:.0} MB",
             input[0]["input"].replace(';', ","),

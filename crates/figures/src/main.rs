@@ -1,6 +1,7 @@
 //! `figures PAGE...` rewrites what stands between `<!-- NAME -->` and `<!-- end -->` in each page,
 //! from the runs in `results/`. `scripts/redraw` calls it from the root of the repository.
 
+mod commands;
 mod dedup;
 mod peers;
 mod presets;
@@ -30,12 +31,22 @@ fn median(mut values: Vec<f64>) -> f64 {
     values[(values.len() - 1) / 2].midpoint(values[values.len() / 2])
 }
 
+fn median_of<'a>(rows: impl Iterator<Item = &'a Row>, column: &str) -> Result<f64> {
+    Ok(median(rows.map(|row| row[column].parse()).try_collect()?))
+}
+
+/// To that many significant digits.
+fn digits(number: f64, digits: i32) -> String {
+    format!("{number:.*}", (digits - 1 - number.log10().floor() as i32).max(0) as usize)
+}
+
 fn block(name: &str) -> Result<String> {
     match name {
         "headline" => presets::headline(),
         "tutorial" => presets::tutorial(),
         "table 3" => presets::table_3(),
         "figure 2" => presets::figure_2(),
+        "commands" => commands::speed(),
         "dedup" => dedup::speed(),
         "ratios" => Ok(peers::Tables::read()?.overview),
         "peers" => Ok(peers::Tables::read()?.details),

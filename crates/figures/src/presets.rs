@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::{Result, Row, rows, table};
+use crate::{Result, Row, digits, rows, table};
 
 struct Summary(Vec<Row>);
 
@@ -19,11 +19,6 @@ impl Summary {
         Ok(rows.exactly_one().map_err(|_| format!("not one row has {conditions}"))?[column]
             .parse()?)
     }
-}
-
-/// To that many significant digits.
-fn digits(number: f64, digits: i32) -> String {
-    format!("{number:.*}", (digits - 1 - number.log10().floor() as i32).max(0) as usize)
 }
 
 fn percent(share: f64) -> String {
