@@ -14,7 +14,7 @@ const ENTRY_BYTES: u64 = 24;
 
 /// Its table is probed in a line, where a library's would not let a batch's cache misses overlap.
 pub struct KeySet {
-    /// Each key's hash, which is never 0, and where the key stands in the log.
+    /// Each key's hash, and where the key stands in the log.
     slots: Vec<(u64, u64)>,
     len: usize,
     log: Log,
@@ -48,6 +48,36 @@ impl KeySet {
         Self { slots: vec![(0, 0); (expected + expected / 2) as usize + 1024], len: 0, log }
     }
 
+    /// The set takes only these hashes: 0 marks a free slot.
+    pub fn hash(key: &[u8], seed: u64) -> KeyHash {
+        KeyHash(KeyHash::of(key, seed).0.max(1))
+    }
+
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    pub fn hashes(&self) -> impl Iterator<Item = KeyHash> {
+        self.slots.iter().filter(|slot| slot.0 != 0).map(|slot| KeyHash(slot.0))
+    }
+
+    /// Inserts the keys at these positions, and says of every key whether it is new. The others are.
+    pub fn insert_some(
+        &mut self,
+        keys: &[&[u8]],
+        hashes: &[KeyHash],
+        positions: &[usize],
+    ) -> Result<Vec<bool>> {
+        let mut new = vec![true; keys.len()];
+        for some in positions.chunks(64) {
+            self.warm(some.iter().map(|&position| hashes[position].0));
+            for &position in some {
+                new[position] = self.insert(hashes[position].0, keys[position])?;
+            }
+        }
+        Ok(new)
+    }
+
     fn home(&self, hash: u64) -> usize {
         ((u128::from(hash) * self.slots.len() as u128) >> 64) as usize
     }
@@ -62,8 +92,7 @@ impl KeySet {
     }
 
     /// Brings what inserting these keys will read into the cache, in loops whose misses overlap.
-    pub fn warm(&self, hashes: impl Iterator<Item = KeyHash> + Clone) {
-        let hashes = hashes.map(|hash| hash.0 | 1);
+    fn warm(&self, hashes: impl Iterator<Item = u64> + Clone) {
         black_box(hashes.clone().fold(0, |all, hash| all ^ self.slots[self.home(hash)].0));
         let places = Vec::from_iter(hashes.map(|hash| {
             self.slots[self.seek(self.home(hash), hash)].1.wrapping_sub(self.log.spilled) as usize
@@ -72,7 +101,6 @@ impl KeySet {
         black_box(places.into_iter().fold(0, |all, at| all ^ byte(at) ^ byte(at.wrapping_add(48))));
     }
 
-    /// The filter of suspects counts too few when it takes one for another, and passes some more.
     #[cold]
     fn grow(&mut self) {
         let larger = vec![(0, 0); 2 * self.slots.len()];
@@ -86,12 +114,11 @@ impl KeySet {
 
     /// Says whether the key is new.
     #[inline]
-    pub fn insert(&mut self, hash: KeyHash, key: &[u8]) -> Result<bool> {
+    fn insert(&mut self, hash: u64, key: &[u8]) -> Result<bool> {
         let failed = |error| {
             Failure::at_run_time(format!("cannot keep keys in a temporary file: {error}"))
                 .help("set TMPDIR to a folder with room")
         };
-        let hash = hash.0 | 1;
         let mut slot = self.seek(self.home(hash), hash);
         while self.slots[slot].0 != 0 {
             if self.log.has(self.slots[slot].1, key).map_err(failed)? {
@@ -151,7 +178,7 @@ fn keys_with_one_hash_stay_distinct_in_memory_and_on_disk() {
         for n in 0..6000_usize {
             let key = "x".repeat(n * n % 23) + &(n % 401).to_string();
             assert_eq!(
-                set.insert(KeyHash((key.len() as u64 % 7).wrapping_neg() << 58), key.as_bytes())
+                set.insert((key.len() as u64 % 7).wrapping_neg() << 58 | 1, key.as_bytes())
                     .unwrap(),
                 oracle.insert(key.clone())
             );

@@ -170,13 +170,14 @@ impl<R: Read> Reader<R> {
             }
             if at > self.start {
                 let text = &self.buffer[std::mem::replace(&mut self.start, at)..at];
-                let keys = self.rows.iter().filter_map(|(_, key)| match key {
+                let mut keys = Vec::with_capacity(self.rows.len());
+                keys.extend(self.rows.iter().filter_map(|(_, key)| match key {
                     Key::None => None,
                     Key::InText(range) => Some(&self.buffer[range.clone()]),
                     Key::Made(range) => Some(&self.made[range.clone()]),
-                });
+                }));
                 let rows = self.rows.iter().map(|(end, key)| (*end, !matches!(key, Key::None)));
-                return Ok(Some(Block { text, rows: rows.collect(), keys: keys.collect() }));
+                return Ok(Some(Block { text, rows: rows.collect(), keys }));
             } else if self.is_at_end {
                 return Ok(None);
             }

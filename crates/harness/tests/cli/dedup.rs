@@ -77,12 +77,13 @@ fn output_is_that_of_a_hash_set_byte_for_byte() {
         let header = format!("{mark}{title}{end}x{separator} Y {separator}z{end}");
         let (mut input, mut kept, mut dropped, mut seen) =
             (header.clone(), header.clone(), header, HashSet::new());
-        let count = if round % 40 == 0 { 60_000 } else { rng.random_range(1..200) };
+        // With that many, the exact mode takes two passes.
+        let count = if round < 4 { 300_000 } else { rng.random_range(1..200) };
         for row in 1..=count {
             let letters = ["a", "b", "é", "\"", "\n", ",", ";", " ", "7", "𝄞"];
             let fields = [(); 3].map(|()| {
                 String::from_iter(
-                    (0..rng.random_range(0..if count > 200 { 6 } else { 3 }))
+                    (0..rng.random_range(0..if count > 200 { 12 } else { 3 }))
                         .map(|_| letters[rng.random_range(0..10)]),
                 )
             });
@@ -107,7 +108,7 @@ fn output_is_that_of_a_hash_set_byte_for_byte() {
             }
         };
         desk.write("in", encoded(&input));
-        let mode = if round % 3 == 1 { " --approximate --capacity 60k" } else { "" };
+        let mode = if round % 3 == 1 { " --approximate --capacity 300k" } else { "" };
         dedup(&desk, &format!("in --column {columns} --output in --dropped dropped{mode}"), 0);
         assert!(
             [fs::read(desk.path("in")).unwrap(), fs::read(desk.path("dropped")).unwrap()]
@@ -115,6 +116,39 @@ fn output_is_that_of_a_hash_set_byte_for_byte() {
             "{columns}: {input:.2000}"
         );
     }
+}
+
+#[test]
+fn result_is_the_same_wherever_one_pass_gives_way_to_two() {
+    let desk = Desk::new();
+    let repeats = ids(0..10);
+    for count in [1 << 17, (1 << 17) + 1, 155_000, 180_000, 210_000] {
+        desk.write("in", [&*repeats, &ids(0..count), &repeats].concat());
+        let (out, summary) = dedup(&desk, "in --dropped dropped", 0);
+        assert!(out == ids(0..count) && desk.read("dropped") == repeats.repeat(2), "{count}");
+        assert!(summary.contains(&format!("{count} kept, 20 dropped")), "{summary}");
+    }
+    // Few keys, and more dropped rows than are held back.
+    let row = |n: u32| format!("{},{n:01000}\n", n % 7);
+    desk.write("in", String::from_iter((0..20_000).map(row)));
+    assert_eq!(
+        dedup(&desk, "in --column 1 --dropped dropped", 0).0,
+        String::from_iter((0..7).map(row))
+    );
+    assert!(desk.read("dropped") == String::from_iter((7..20_000).map(row)));
+}
+
+#[test]
+fn exact_mode_prints_nothing_of_a_file_with_a_bad_row() {
+    let desk = Desk::new();
+    for count in [50_000, 300_000] {
+        desk.write("in", format!("id\n{}\"open\n", ids(0..count)));
+        let (out, error) = dedup(&desk, "in --column id", 2);
+        assert!(out.is_empty() && error.contains(&format!("line {}", count + 2)), "{error}");
+        assert!(error.contains("--no-quotes"));
+    }
+    desk.write("in", "id\n1\n");
+    assert!(!dedup(&desk, "in --column 'a quote'", 2).1.contains("--no-quotes"));
 }
 
 #[cfg(unix)]
