@@ -114,7 +114,7 @@ impl Options {
         }
     }
 
-    fn filter(&self, state: Option<&StateFile>) -> Result<Approximate> {
+    fn filter(&self, state: Option<&mut StateFile>) -> Result<Approximate> {
         let saved = state.map(StateFile::load).transpose()?.flatten();
         match (self.size(saved.as_ref().map(|saved| saved.size)), saved) {
             (size, Some(saved)) if size == Some(saved.size) => Ok(saved),
@@ -204,8 +204,9 @@ fn copy_rows(options: &Options, progress: &ProgressBar) -> Result<String, Stop> 
     }
     let mut input = Input::open(named(&options.file), progress.clone())?;
     let spec = options.key_spec(&input);
-    let state = options.state.as_deref().map(|path| StateFile::lock(path, &spec)).transpose()?;
-    let mut filter = options.approximate.then(|| options.filter(state.as_ref())).transpose()?;
+    let mut state =
+        options.state.as_deref().map(|path| StateFile::lock(path, &spec)).transpose()?;
+    let mut filter = options.approximate.then(|| options.filter(state.as_mut())).transpose()?;
     interrupt::on_signal(dedup::remove_staged_files);
     let open =
         |path: &Option<PathBuf>| path.as_deref().map(|path| Output::open(Some(path))).transpose();
@@ -216,9 +217,15 @@ fn copy_rows(options: &Options, progress: &ProgressBar) -> Result<String, Stop> 
 
     let earlier = filter.as_ref().map_or(0, |filter| filter.keys);
     match &mut filter {
-        Some(filter) => filter.run(&input, &spec, &mut sorter)?,
+        Some(filter) => filter.run(
+            &input,
+            &spec,
+            &mut sorter,
+            state.as_mut().map(|state| &mut state.digests),
+        )?,
         None => dedup::exact(&mut input, &spec, &mut sorter)?,
     }
+    let remark = state.as_ref().map(|state| state.review(&sorter.kept)).transpose()?.flatten();
 
     // Whatever can fail comes before the first file is replaced, and the state is replaced last: a
     // run that dies in between then gives the same rows again, and not none.
@@ -232,9 +239,6 @@ fn copy_rows(options: &Options, progress: &ProgressBar) -> Result<String, Stop> 
     }
     outputs.into_iter().try_for_each(|output| output.commit(is_final))?;
 
-    let summary = sorter.tally.to_string();
-    Ok(match filter {
-        Some(filter) => format!("{summary}\n{}", filter.account(earlier, state.is_some())),
-        None => summary,
-    })
+    let account = filter.map(|filter| filter.account(earlier, state.is_some()));
+    Ok([sorter.tally.to_string()].into_iter().chain(account).chain(remark).join("\n"))
 }

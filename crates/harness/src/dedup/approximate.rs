@@ -5,6 +5,7 @@ use std::io::Read;
 
 use serde::{Deserialize, Serialize};
 
+use super::history::Digests;
 use super::{Input, Sorter, Stop};
 use crate::failure::{Failure, Result};
 use crate::filters::prelude::*;
@@ -118,7 +119,14 @@ impl Approximate {
         }
     }
 
-    pub fn run(&mut self, input: &Input, spec: &KeySpec, sorter: &mut Sorter) -> Result<(), Stop> {
+    pub fn run(
+        &mut self,
+        input: &Input,
+        spec: &KeySpec,
+        sorter: &mut Sorter,
+        mut digests: Option<&mut Digests>,
+    ) -> Result<(), Stop> {
+        let is_saved = self.keys > 0;
         input.len().into_iter().for_each(|len| input.progress.set_length(len));
         let mut reader = Reader::open(input.read(), spec).map_err(|cause| input.fault(cause))?;
         sorter.begin(&reader)?;
@@ -135,10 +143,11 @@ impl Approximate {
                     // Only the part's last key can have been one too many.
                     sorter.sort(&block, &new[..part.end - 1])?;
                     let unseen = (new.len() - part.end) as u64;
-                    return Err(self.overfull(unseen, input, reader, sorter).into());
+                    return Err(self.overfull(unseen, is_saved, input, reader, sorter).into());
                 };
                 (room, done) = (left, part.end);
             }
+            digests.iter_mut().for_each(|digests| digests.add(&block.keys, &new));
             sorter.sort(&block, &new)?;
         }
         Ok(())
@@ -148,6 +157,7 @@ impl Approximate {
     fn overfull(
         &self,
         mut unseen: u64,
+        is_saved: bool,
         input: &Input,
         mut reader: Reader<impl Read>,
         sorter: &Sorter,
@@ -177,14 +187,15 @@ impl Approximate {
                 format!("--bits {} (a capacity of {keys})", Unit::Count.exact(bits))
             }
         };
+        let (what, size) =
+            (if is_saved { "the state's keys and this input" } else { "this input" }, flag(needed));
         let advice = match is_all {
-            true => format!("{} is enough for this input", flag(needed)),
-            false => format!("the stream goes on, so it may need more than {}", flag(needed)),
+            true => format!("{size} is enough for {what}"),
+            false => format!("the stream goes on, so {what} may need more than {size}"),
         };
-        Failure::at_run_time(format!(
+        let failure = Failure::at_run_time(format!(
             "stopped after {rows} rows, before the filter is overfull: {limit}"
-        ))
-        .help(advice)
-        .help(TO_GROW)
+        ));
+        if is_saved { failure.help(TO_GROW) } else { failure }.help(advice)
     }
 }

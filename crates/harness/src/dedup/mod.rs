@@ -3,6 +3,7 @@
 mod approximate;
 mod exact;
 mod growing;
+mod history;
 mod input;
 mod key_set;
 mod output;

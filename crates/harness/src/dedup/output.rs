@@ -64,6 +64,9 @@ impl Output {
             let (target, mut all) =
                 (Self::target(path), STAGED.lock().unwrap_or_else(PoisonError::into_inner));
             let folder = target.parent().unwrap_or(Path::new("."));
+            if !folder.is_dir() {
+                return Err(io::Error::other("its folder does not exist"));
+            }
             // Unlike a plain temporary file, this gets the permissions of any new file.
             let made = tempfile::Builder::new()
                 .prefix(".dedup-")
@@ -90,6 +93,12 @@ impl Output {
 
     pub(super) fn flush(&mut self) -> Result<(), Stop> {
         self.write(Write::flush)
+    }
+
+    /// The file that this will replace, if that is longer than what has been flushed.
+    pub(super) fn longer_file(&self) -> Option<&Path> {
+        let (staged, target) = self.staged.as_ref()?;
+        (target.metadata().ok()?.len() > staged.metadata().ok()?.len()).then_some(&self.name)
     }
 
     /// Waits until the rows are safe: on the disk, or taken by the reader of a pipe.

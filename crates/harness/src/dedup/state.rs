@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::history::{Digests, History};
 use super::{Approximate, Output, Size, Stop};
 use crate::failure::{Failure, Result};
 use crate::filters::prelude::*;
@@ -22,12 +23,17 @@ struct Description {
     columns: Vec<String>,
     keys: u64,
     size: Size,
+    #[serde(default)]
+    history: History,
 }
 
 /// No other run can use the state while this exists.
 pub struct StateFile {
     path: PathBuf,
     columns: Vec<String>,
+    history: History,
+    /// Of this run.
+    pub digests: Digests,
     _lock: File,
 }
 
@@ -52,6 +58,8 @@ impl StateFile {
             Ok(()) => Ok(Self {
                 path: path.into(),
                 columns: spec.columns.iter().map(|name| KeySpec::normal(name)).collect(),
+                history: History::default(),
+                digests: Digests::default(),
                 _lock: lock,
             }),
             Err(TryLockError::WouldBlock) => {
@@ -63,7 +71,7 @@ impl StateFile {
     }
 
     /// The saved filter, if there is one.
-    pub fn load(&self) -> Result<Option<Approximate>> {
+    pub fn load(&mut self) -> Result<Option<Approximate>> {
         let mut file = match File::open(&self.path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
             file => file.map_err(|error| Failure::reading(&self.path, error))?,
@@ -72,7 +80,7 @@ impl StateFile {
             Failure::reading(&self.path, cause)
                 .help("restore the state from a copy, or give --state a new file to start again")
         })?;
-        if description.columns != self.columns {
+        if !description.columns.iter().map(|name| KeySpec::normal(name)).eq(self.columns.clone()) {
             let (old, new) = (describe(&description.columns), describe(&self.columns));
             let failure = Failure::input(format!(
                 "{} remembers the keys of {old}, and not of {new}",
@@ -80,16 +88,37 @@ impl StateFile {
             ));
             return Err(failure.help("use those keys, or another state"));
         }
+        self.history = description.history;
         Ok(Some(Approximate { filter, size: description.size, keys: description.keys }))
+    }
+
+    /// What to say of this run, if anything. It is an error if its input is one that the state has had,
+    /// and its empty result would replace rows: those may be the only copy of that input's new ones.
+    pub fn review(&self, kept: &Output) -> Result<Option<String>> {
+        let state = self.path.display();
+        let again =
+            format!("this input has been through {state} before, so none of its rows is new");
+        match (self.history.has(self.digests), kept.longer_file()) {
+            (true, Some(path)) => {
+                let path = path.display();
+                Err(Failure::input(format!("{again}, and {path} would lose the rows that it has"))
+                    .help(format!("no file was changed; for the empty result, move {path} away or name another output")))
+            }
+            (true, None) => Ok(Some(format!("warning: {again}"))),
+            (false, _) => Ok((!self.path.exists()).then(|| format!("{state} is a new state"))),
+        }
     }
 
     /// Writes the new state beside the old one, for the caller to commit.
     pub fn stage(&self, state: &Approximate, mut out: Output) -> Result<Output, Stop> {
+        let mut history = self.history.clone();
+        history.add(self.digests);
         out.write(|out| {
             let json = serde_json::to_vec(&Description {
                 columns: self.columns.clone(),
                 keys: state.keys,
                 size: state.size,
+                history,
             })?;
             let head =
                 [&MAGIC[..], &VERSION.to_le_bytes(), &(json.len() as u64).to_le_bytes(), &json]

@@ -336,6 +336,31 @@ fn bad_input_names_its_place_and_changes_no_file() {
 
 /// The sample is never regenerated: it stands for what users have stored.
 #[test]
+fn day_that_is_run_again_keeps_its_output() {
+    let desk = Desk::new();
+    let run = |files: &str, status| {
+        dedup(&desk, &format!("{files} --approximate --capacity 1k --state state"), status).1
+    };
+    for (day, range) in [("one", 0..20), ("two", 10..30), ("three", 25..40), ("quiet", 5..15)] {
+        desk.write(day, ids(range));
+    }
+    assert!(run("one -o new-one", 0).contains("state is a new state"));
+    assert!(!run("two -o two", 0).contains("new state"));
+    run("three -o new", 0);
+    let state = fs::read(desk.path("state")).unwrap();
+    for (files, output, rows) in
+        [("one -o new-one", "new-one", 0..20), ("two -o two", "two", 20..30)]
+    {
+        assert!(run(files, 2).contains(&format!("{output} would lose")));
+        assert!(desk.read(output) == ids(rows) && fs::read(desk.path("state")).unwrap() == state);
+    }
+    assert!(run("one", 0).contains("warning: this input has been through state before"));
+    // Another input with nothing new is a quiet day, and no mistake.
+    assert!(!run("quiet -o new", 0).contains("warning") && desk.read("new").is_empty());
+    assert!(run("quiet -o missing/new", 2).contains("its folder does not exist"));
+}
+
+#[test]
 fn state_of_format_1_remembers_and_any_damage_to_it_is_refused() {
     let (desk, sample) = (Desk::new(), include_bytes!("../format-1.state"));
     desk.write("in", "n;id\n1;a\n2;c\n1;b\n1;c\n");
