@@ -135,18 +135,21 @@ impl Head {
             self.rows.iter().take(TITLE_ROWS).enumerate().filter(|(_, row)| places(row).is_some());
         let fullest = rows.max_set_by_key(|(_, row)| filled(row).min(self.width));
         let &(first, row) = fullest.first()?;
-        let is_on_top = self.rows[..first].iter().all(|row| filled(row) == 0);
-        Some(
-            match fullest.iter().find(|(position, other)| {
-                !is_on_top && *position == first + 1 && places(other) != places(row)
-            }) {
-                Some(_) => Err(format!(
-                    "rows {} and {} could each be the header; give the column by number",
-                    first + 1,
-                    first + 2
-                )),
-                None => Ok(first),
-            },
-        )
+        // A later row that has the names elsewhere is data, unless it stands where a header would.
+        let above = self.rows[..first].iter().map(|row| filled(row)).max().unwrap_or(0);
+        let is_rival = |&&(position, other): &&(usize, &Vec<String>)| {
+            places(other) != places(row)
+                && (above >= filled(row)
+                    || filled(&self.rows[position - 1]) == 0
+                    || (above > 0 && position == first + 1))
+        };
+        Some(match fullest.iter().find(is_rival) {
+            Some((rival, _)) => Err(format!(
+                "rows {} and {} could each be the header; remove the rows above it, or give the column by number",
+                first + 1,
+                rival + 1
+            )),
+            None => Ok(first),
+        })
     }
 }

@@ -25,7 +25,9 @@ impl<R> Reader<R> {
         }
         let (count, needed) = (self.fields.len(), self.table.last_column + 1);
         if count < needed {
-            return Err(format!("the row ends after field {count}, and the key is field {needed}"));
+            return Err(format!(
+                "the row ends after field {count}, and the key is field {needed}; if the row is a total or a note, remove it"
+            ));
         }
         if let Some(width) = self.table.width
             && self.past_field(width, is_split).is_some_and(|start| !self.is_blank(start..row.end))

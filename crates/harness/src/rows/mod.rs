@@ -13,6 +13,7 @@ use std::path::Path;
 
 pub use encoding::Encoding;
 use encoding::{BOM, Text};
+use itertools::Itertools;
 use key::Key;
 use memchr::memchr_iter;
 use split::{Fault, Splitter};
@@ -49,13 +50,14 @@ impl KeySpec {
         Self { is_table: is("csv"), separator: is("tsv").then_some(b'\t'), ..Self::default() }
     }
 
-    fn is_surely_a_table(&self) -> bool {
+    pub fn is_surely_a_table(&self) -> bool {
         self.is_table || self.header || self.separator.is_some() || !self.columns.is_empty()
     }
 
-    /// A column as it is matched: in any case, and without the spaces around it.
+    /// A column as it is matched: in any case, without the spaces around it, and with one space for any
+    /// run of spaces and line breaks inside.
     pub fn normal(name: &str) -> String {
-        name.trim().trim_matches('"').to_lowercase()
+        name.trim().trim_matches('"').split_whitespace().join(" ").to_lowercase()
     }
 }
 

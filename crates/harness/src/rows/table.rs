@@ -49,7 +49,7 @@ impl Table {
             ));
         }
         let wanted = spec.columns.iter().map(|column| KeySpec::normal(column)).collect_vec();
-        let names = wanted.iter().filter(|column| column.parse::<usize>().is_err()).collect_vec();
+        let names = wanted.iter().filter(|column| is_name(column, &heads)).collect_vec();
         let needed = wanted.iter().filter_map(|column| column.parse().ok()).max().unwrap_or(0);
         let (head, header) = if names.is_empty() {
             let head = likeliest(&heads, needed)?;
@@ -91,6 +91,16 @@ impl Table {
             table,
         ))
     }
+}
+
+/// A number as large as a year is a name too, if a field holds it and no row has that many.
+fn is_name(column: &str, heads: &[Head]) -> bool {
+    let rows = || heads.iter().flat_map(|head| &head.rows);
+    column.parse().ok().is_none_or(|number: usize| {
+        number > 999
+            && rows().all(|row| row.len() < number)
+            && rows().flatten().any(|field| field.trim() == column)
+    })
 }
 
 /// The separator, where no name shows it, for a key that ends in the field `needed`. The heads are sorted.

@@ -99,6 +99,27 @@ fn with_no_name_to_go_by_neither_a_separator_nor_a_title_is_guessed() {
 }
 
 #[test]
+fn title_that_holds_the_name_is_not_taken_for_the_header() {
+    for (text, rows) in [
+        ("Report,Orders\nFilter,id\n\nid,n\na,5\n", "rows 2 and 4"),
+        ("Filter,id\n\nid,n\na,5\n", "rows 1 and 3"),
+        ("Report,Orders\nFilter,id\nDay,Monday\nid,n\na,5\n", "rows 2 and 4"),
+    ] {
+        assert!(keys(text, &columns("id")).unwrap_err().starts_with(rows), "{text:?}");
+    }
+    for text in ["id,kind\na,id\nb,id\n", "Export\nid,kind\na,name\nb,id\n"] {
+        assert_eq!(keys(text, &columns("id")).as_deref(), Ok("a+b"), "{text:?}");
+    }
+}
+
+#[test]
+fn name_may_be_a_year_or_span_lines() {
+    assert_eq!(keys("name,2025,2026\nx,a,1\n", &columns("2025")).as_deref(), Ok("a"));
+    assert_eq!(keys("n,\"Order\r\nID\"\n1,a\n", &columns("order id")).as_deref(), Ok("a"));
+    assert!(keys("1,3\n2,4\n", &columns("3")).unwrap_err().starts_with("line 1: the row ends"));
+}
+
+#[test]
 fn keys_are_exactly_as_written_but_for_quotes() {
     assert_eq!(keys("a\r\n\n \t\n \"b, \nA\rB\r", &columns("")).as_deref(), Ok("a+ \"b, +A\rB"));
     assert_eq!(
@@ -123,7 +144,7 @@ fn faults_name_their_line() {
     assert_eq!(fault(b"n,id\r\n1,a\r\n2,\"b\r\n3,c\r\n"), "line 3: a quote is never closed");
     assert_eq!(
         fault(b"n,id\n1,a\n\n2\n"),
-        "line 4: the row ends after field 1, and the key is field 2"
+        "line 4: the row ends after field 1, and the key is field 2; if the row is a total or a note, remove it"
     );
     assert_eq!(fault(b"title\nn,key\n1,a\n"), "it has no column `id`; its columns are `n`, `key`");
     assert_eq!(fault(b"\xff\xfei\0d\0\n\0a\0\n\0\0\xd8a\0"), "line 3: this is not valid UTF-16");
