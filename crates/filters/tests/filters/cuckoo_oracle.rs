@@ -195,6 +195,22 @@ fn search_finds_room_exactly_when_the_keys_can_be_arranged() {
 }
 
 #[test]
+fn search_counts_the_keys_that_it_moves() {
+    let builder =
+        Cuckoo::builder().slots(400).fingerprint_bits(32).eviction(Eviction::BreadthFirst);
+    let (mut filter, mut attempts) = (builder.build().unwrap(), Vec::new());
+    for key in hashes(400) {
+        let before = filter.as_bytes().to_vec();
+        filter.insert_in_order(&[key], OnFull::Stop, &mut attempts);
+        let changed =
+            before.chunks(4).zip(filter.as_bytes().chunks(4)).filter(|(old, new)| old != new);
+        let attempt = attempts[attempts.len() - 1];
+        assert_eq!(changed.count() as u32, attempt.swaps + u32::from(attempt.accepted));
+    }
+    assert!(attempts.iter().any(|attempt| attempt.swaps > 1));
+}
+
+#[test]
 fn without_swaps_each_rule_picks_the_bucket_that_it_names() {
     for (bucket_size, bits) in (1..=8).flat_map(|size| (2..=32).map(move |bits| (size, bits))) {
         for eviction in [Eviction::RandomWalk, Eviction::BreadthFirst] {

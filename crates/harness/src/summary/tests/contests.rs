@@ -116,6 +116,15 @@ fn cost_takes_the_models_rate_unless_a_measurement_contradicts_it() {
 }
 
 #[test]
+fn cost_takes_the_rate_that_was_measured_in_the_most_similar_way() {
+    let near = ("filter=a measure=accuracy hit_ratio=0", vec![probed(100, 5000); 2]);
+    let far =
+        ("filter=a measure=churn hit_ratio=1 probes=5000 turnover=1", vec![probed(200, 5000); 2]);
+    assert_eq!(cost(|_| {}, vec![near.clone(), far.clone()]), Some(30.0));
+    assert_eq!(cost(|_| {}, vec![far, near]), Some(30.0));
+}
+
+#[test]
 fn filter_that_failed_or_was_not_timed_has_no_cost() {
     let faults: [fn(&mut Counts); 5] = [
         |trial| trial.failures = Some(1),

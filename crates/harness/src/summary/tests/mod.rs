@@ -2,6 +2,7 @@
 
 mod changes;
 mod contests;
+mod swaps;
 mod verdicts;
 
 use std::sync::{Arc, LazyLock};

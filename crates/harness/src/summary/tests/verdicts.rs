@@ -91,6 +91,12 @@ fn model_that_is_one_but_for_its_rounding_agrees_with_all_hits() {
 }
 
 #[test]
+fn low_rate_is_held_to_its_model_too() {
+    let agrees = |hits| verdicts(vec![(PLAIN, sample(hits, 100_000_000, Some(1e-6)))]).0;
+    assert_eq!([110, 140].map(agrees), [Some(true), Some(false)]);
+}
+
+#[test]
 fn published_value_may_lie_its_tolerance_away_and_an_extreme_never_contradicts_it() {
     let agrees = |metric: &str, value: f64| {
         let experiment =
