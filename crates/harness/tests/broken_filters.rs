@@ -1,7 +1,7 @@
-//! `check` catches filters that are broken on purpose.
+//! `check` catches filters that are broken on purpose, and other commands say nothing false of them.
 //!
 //! The memory check reads the whole process's memory, so each case runs in a process of its own:
-//! this program again, which acts as the command when it is given `check`.
+//! this program again, which acts as the command when it is given one.
 
 use std::collections::HashMap;
 use std::process::{Command, ExitCode};
@@ -176,8 +176,36 @@ fn failures(filter: &str) -> Vec<String> {
     failed
 }
 
+fn commands_say_only_what_a_filter_bears_out() {
+    let desk = tempfile::tempdir().unwrap();
+    let run = |line: &str, status| {
+        let mut command = Command::new(std::env::current_exe().unwrap());
+        let output = command
+            .args(line.split(' '))
+            .args(["--capacity", "1k", "--trials", "2"])
+            .current_dir(&desk)
+            .output()
+            .unwrap();
+        let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+        assert_eq!(output.status.code(), Some(status), "{text}");
+        text.split_whitespace().collect::<Vec<_>>().join(" ")
+    };
+    assert!(
+        run("sweep --filter panics --jobs 1", 1).contains("panicked in repeat 1 of filter panics")
+    );
+    assert!(
+        run("sweep --filter sound-cuckoo --measure fill --format csv", 0)
+            .contains(",load_factor,0.9")
+    );
+    let ranges = run("compare --filter bloom,one-byte --fp-target 1%", 0);
+    assert!(ranges.contains("one-byte needs less from 10% to 1%."), "{ranges}");
+}
+
 fn main() -> ExitCode {
-    if std::env::args().nth(1).is_some_and(|command| command == "check") {
+    if std::env::args()
+        .nth(1)
+        .is_some_and(|command| ["check", "sweep", "compare"].contains(&&*command))
+    {
         let families = [
             bloom("sound-bloom", Fault::None),
             bloom("correlated", Fault::CorrelatedProbes),
@@ -186,6 +214,15 @@ fn main() -> ExitCode {
             cuckoo("sound-cuckoo", Fault::None),
             cuckoo("no-inverse", Fault::NoInverse),
             cuckoo("drops-victim", Fault::DropsVictim),
+            Family::new("panics", "a filter with a bug", |_| {
+                Ok(Design::<Buckets>::new(8, |_| panic!("a bug")))
+            }),
+            Family::new("one-byte", "a filter that claims 1% whatever is asked", |_| {
+                Ok(Design::new(1, |seed| {
+                    Ok(Bits { bits: vec![0], hashes: 1, seed, fault: Fault::None })
+                })
+                .model(|_| 0.01))
+            }),
         ];
         return filterbench::main(families.into_iter().fold(Registry::built_in(), Registry::with));
     }
@@ -206,5 +243,10 @@ fn main() -> ExitCode {
             Ok(())
         })
     };
-    libtest_mimic::run(&libtest_mimic::Arguments::from_args(), cases.map(test).into()).exit_code()
+    let mut tests = Vec::from(cases.map(test));
+    tests.push(libtest_mimic::Trial::test("commands_say_only_what_a_filter_bears_out", || {
+        commands_say_only_what_a_filter_bears_out();
+        Ok(())
+    }));
+    libtest_mimic::run(&libtest_mimic::Arguments::from_args(), tests).exit_code()
 }

@@ -11,6 +11,7 @@ use super::style::Palette;
 use crate::experiment::{Chart, Kind, Name};
 use crate::folder::Manifest;
 use crate::parameter::{Value, standard};
+use crate::summary::{Fixed, list_fixed};
 
 /// Parameters that are left to us go to the series while there are no more than this.
 const COMFORTABLE_SERIES: usize = 8;
@@ -194,31 +195,30 @@ impl<'a> Arrangement<'a> {
             .collect()
     }
 
-    /// A parameter's values, each with the filters that have it unless that is plain.
-    fn describe_fixed(&self, name: &'a str) -> Vec<String> {
-        let cases = distinct(
-            self.observations.iter().map(|each| (self.value(each, name), kind_of(each).0)),
-        );
-        let groups = cases.chunk_by(|a, b| a.0 == b.0).collect_vec();
-        let values = groups.iter().filter(|group| group[0].0.is_some()).count();
-        let is_plain = values == 1
-            && (groups.len() == 1 || !["fp_target", "bits_budget", "capacity"].contains(&name));
-        let describe = |group: &&[(Option<&Value>, &str)]| {
-            let text = self.describe(&[name], &vec![group[0].0]).pop()?;
-            Some(if is_plain {
-                text
-            } else {
-                format!("{text} ({})", group.iter().map(|(_, filter)| filter).join(", "))
-            })
-        };
-        groups.iter().filter_map(describe).filter(|_| is_plain || name != "probes").collect()
+    /// A parameter's values, each with the filters that have it.
+    fn fixed(&self, name: &'a str) -> Vec<Fixed<'a>> {
+        let cases = self
+            .observations
+            .iter()
+            .filter_map(|each| Some((self.value(each, name)?, kind_of(each).0)));
+        let cases = distinct(cases);
+        let values = cases.chunk_by(|a, b| a.0 == b.0).map(|group| {
+            (
+                self.manifest.describe_value(name, group[0].0),
+                group.iter().map(|case| case.1).collect(),
+            )
+        });
+        Some(values.collect_vec())
+            .filter(|values| name != "probes" || values.len() == 1)
+            .unwrap_or_default()
     }
 
     /// The parameters that have no place of their own, and the number of trials.
     pub fn caption(&self) -> String {
         let names = self.observations[0].configuration.settings.names().iter().map(String::as_str);
         let names = names.filter(|name| !self.series.contains(name) && !self.panels.contains(name));
-        let fixed = names.flat_map(|name| self.describe_fixed(name)).collect_vec();
+        let filters = distinct(self.observations.iter().map(|each| kind_of(each).0)).len();
+        let fixed = list_fixed(&names.flat_map(|name| self.fixed(name)).collect_vec(), filters);
         let counts = self.observations.iter().map(|each| each.configuration.trials.len());
         let trials = match counts.minmax().into_option().unwrap_or_default() {
             (1, 1) => "One trial a point, so an interval holds for that build only".into(),
@@ -231,10 +231,6 @@ impl<'a> Arrangement<'a> {
             if sources.is_empty() { sources } else { format!(" Published values: {sources}.") };
         let free = self.free.iter().filter(|&&name| name != "probes").join(", ");
         let free = if free.is_empty() { free } else { format!(" Each is a choice of {free}.") };
-        format!(
-            "{}{}{trials}.{free}{sources}",
-            fixed.join(", "),
-            if fixed.is_empty() { "" } else { ". " }
-        )
+        format!("{fixed}{}{trials}.{free}{sources}", if fixed.is_empty() { "" } else { ". " })
     }
 }

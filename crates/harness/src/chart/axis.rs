@@ -9,7 +9,7 @@ use crate::parameter::{Unit, Value, rounded};
 use crate::summary::Estimate;
 
 pub struct Axis {
-    label: String,
+    pub label: String,
     pub unit: Unit,
     spacing: Spacing,
     /// The ends, as logarithms on a log axis. They always differ.

@@ -50,6 +50,9 @@ pub fn figure(chart: &Chart, summary: &Summary<'_>, warnings: &mut Vec<String>) 
         figure.caption += &format!(" Only the first {most} of {count} {what} are drawn.");
         warnings.push(format!("the chart {name} shows {most} of its {count} {what}; select fewer rows with `where` in a [[chart]]"));
     }
+    for (axis, label) in [(&mut figure.x, &chart.x_label), (&mut figure.y, &chart.y_label)] {
+        label.iter().for_each(|label| axis.label.clone_from(label));
+    }
     Some(Figure { name, title: chart.title.clone().unwrap_or(figure.title), ..figure })
 }
 

@@ -190,11 +190,12 @@ impl<'a> Page<'a> {
         let ((left, top), bottom) = (self.corner, self.bottom());
         let (x, y) = (self.figure.x.full_label(), self.figure.y.full_label());
         let centre = (left + self.width - MARGIN) / 2.0;
-        canvas.text(&x, (centre, bottom + 6.0), LABEL, Lettering::Plain(HPos::Center), INK)?;
-        // A long label shrinks to the height that it has.
+        // A long label shrinks to the room that it has.
+        let fitting = |label: &str, room: f64| LABEL.min(room / text_width(label, 1.0));
+        let size = fitting(&x, self.width - left - MARGIN);
+        canvas.text(&x, (centre, bottom + 6.0), size, Lettering::Plain(HPos::Center), INK)?;
         let middle = (top + self.head_height + bottom - 30.0) / 2.0;
         let room = 2.0 * (middle - self.legend.bottom - 10.0).min(bottom + 22.0 - middle);
-        let size = LABEL.min(room / text_width(&y, 1.0));
-        canvas.text(&y, (MARGIN + 4.0, middle), size, Lettering::Upright, INK)
+        canvas.text(&y, (MARGIN + 4.0, middle), fitting(&y, room), Lettering::Upright, INK)
     }
 }

@@ -32,7 +32,7 @@ fn measure(
     };
     schedule
         .run(&Work::new(&points, trials, None), &ProgressBar::hidden(), record)
-        .map_err(failed)?;
+        .map_err(|failure| failed(failure.to_string().trim_start_matches("error: ")))?;
     Ok(points.into_iter().zip(counts.into_inner().expect("recording does not panic")).collect())
 }
 

@@ -52,6 +52,8 @@ pub struct Chart {
     pub selection: Selection,
     pub kind: Option<Kind>,
     pub title: Option<String>,
+    pub x_label: Option<String>,
+    pub y_label: Option<String>,
     pub x_scale: Option<Scale>,
     pub y_scale: Option<Scale>,
     pub z_scale: Option<Scale>,
@@ -167,6 +169,8 @@ fn chart(source: &Source, (table, span): Table<'_>) -> Result<Chart> {
         "where",
         "kind",
         "title",
+        "x_label",
+        "y_label",
         "x_scale",
         "y_scale",
         "z_scale",
@@ -175,6 +179,7 @@ fn chart(source: &Source, (table, span): Table<'_>) -> Result<Chart> {
     ];
     source.only_keys(table, &keys)?;
     let names = |key| Ok(source.list(table, key)?.into_iter().map(Name::from).collect());
+    let text = |key| source.single(table, key).map(|written| Some(written?.text));
     let kinds = [
         ("line", Kind::Line),
         ("scatter", Kind::Scatter),
@@ -194,12 +199,14 @@ fn chart(source: &Source, (table, span): Table<'_>) -> Result<Chart> {
         selection: Selection::parse(source, table)?,
         kind: choice(source, table, "kind", &kinds)?
             .or(table.contains_key("z").then_some(Kind::Heatmap)),
-        title: source.single(table, "title")?.map(|title| title.text),
+        title: text("title")?,
+        x_label: text("x_label")?,
+        y_label: text("y_label")?,
         x_scale: choice(source, table, "x_scale", &scales)?,
         y_scale: choice(source, table, "y_scale", &scales)?,
         z_scale: choice(source, table, "z_scale", &scales)?,
         colours: colours(source, table)?,
-        crossovers: source.single(table, "crossovers")?.map(|filter| filter.text),
+        crossovers: text("crossovers")?,
     })
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::speed::LEAST_OPERATIONS;
+use super::speed::{LEAST_OPERATIONS, filters_to_time};
 use crate::grid::Point;
 use crate::keys::{Generated, KeySource};
 use crate::parameter::Measure;
@@ -58,15 +58,38 @@ fn cost(point: &Point) -> f64 {
     let (lookup, insert) =
         (key + 2.0 * far, key + far * if point.blueprint.slots.is_some() { 25.0 } else { 4.0 });
     let offered = point.offered as f64;
-    let failures = (offered - point.blueprint.slots.map_or(offered, |slots| slots as f64)).max(0.0);
-    let failing = failures * 10.0 * far * f64::from(point.max_swaps().unwrap_or(0));
     let work = match point.measure {
         Measure::Speed => offered.max(LEAST_OPERATIONS as f64) * (insert + 3.0 * lookup),
         _ => {
             offered * (insert + lookup)
                 + point.probes as f64 * lookup
-                + point.replacements() as f64 * 6.0 * insert
+                + point.replacements() as f64 * 2.0 * insert
         }
     };
-    20_000.0 + work + failing
+    // Each swap waits for the one before it.
+    let swap = match point.blueprint.memory_bytes >> 20 {
+        0 => 10.0,
+        1..32 => 20.0,
+        _ => 90.0,
+    };
+    20_000.0 + work + swap * swaps_when_full(point)
+}
+
+/// The swaps of a table that is nearly full or overfull, which can outweigh all else. This is a fit to
+/// random walks at occupancies from 0.8 to 1.2.
+fn swaps_when_full(point: &Point) -> f64 {
+    let full = point.blueprint.fills_at.or(point.blueprint.slots);
+    let Some((full, max_swaps)) =
+        full.zip(point.max_swaps()).filter(|_| point.measure != Measure::Fill)
+    else {
+        return 0.0;
+    };
+    let (excess, max_swaps) = (point.offered as f64 / full as f64 - 1.0, f64::from(max_swaps));
+    let replacing = match excess {
+        ..0.0 => (0.4 / -excess).min(0.1 * max_swaps),
+        _ => (0.1 + 5.0 * excess).min(0.67) * max_swaps,
+    };
+    let offering = point.offered.saturating_sub(full) as f64 * max_swaps;
+    let filters = if point.measure == Measure::Speed { filters_to_time(point.offered) } else { 1 };
+    filters as f64 * offering + point.replacements() as f64 * replacing
 }

@@ -9,7 +9,10 @@ mod speed;
 mod trial;
 mod work;
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use indicatif::ProgressBar;
+use itertools::Itertools;
 use queue::Queue;
 pub use trial::Trial;
 use work::Task;
@@ -76,12 +79,21 @@ impl Schedule {
 
     /// One outcome for each point.
     fn run_job(&self, points: &[&Point], repeat: u32) -> Result<Vec<Outcome>> {
-        let trial = Trial::new(points[0], self.seed, repeat)?;
-        match points[0].measure {
-            Measure::Accuracy => Ok(vec![counted::accuracy(trial)]),
-            Measure::Fill => Ok(counted::fill(trial, points)),
-            Measure::Churn => Ok(vec![churn::churn(trial)]),
-            Measure::Speed => speed::speed(trial, points),
-        }
+        let run = || {
+            let trial = Trial::new(points[0], self.seed, repeat)?;
+            match points[0].measure {
+                Measure::Accuracy => Ok(vec![counted::accuracy(trial)]),
+                Measure::Fill => Ok(counted::fill(trial, points)),
+                Measure::Churn => Ok(vec![churn::churn(trial)]),
+                Measure::Speed => speed::speed(trial, points),
+            }
+        };
+        catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|_| {
+            let settings = points[0].settings.iter().map(|(name, value)| format!("{name} {value}"));
+            Err(Failure::at_run_time(format!(
+                "the filter panicked in repeat {repeat} of {}",
+                settings.format(", ")
+            )))
+        })
     }
 }

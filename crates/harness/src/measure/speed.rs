@@ -46,18 +46,22 @@ impl Stopwatch {
     }
 }
 
+pub fn filters_to_time(offered: u64) -> u64 {
+    LEAST_OPERATIONS.div_ceil(offered).min(MOST_FILTERS)
+}
+
 /// The first point gets the inserts and removals; each of the others, its kind of lookups.
 pub fn speed(mut trial: Trial<'_>, points: &[&Point]) -> Result<Vec<Outcome>> {
     let Point { offered, ref blueprint, .. } = *trial.point;
     let removes = blueprint.removes && trial.point.threads().get() == 1;
-    let filters = LEAST_OPERATIONS.div_ceil(offered).min(MOST_FILTERS);
+    let filters = filters_to_time(offered);
     let (mut inserting, mut removing) = (Stopwatch::default(), Stopwatch::default());
     let (mut failures, mut removed, mut rows) = (0, 0, Vec::new());
     for filter in 1..=filters {
         let members = insert_all(&mut trial, &mut inserting);
         failures += offered - members;
         if filter == filters {
-            rows.push(Counts { members: Some(members), ..trial.size() });
+            rows.push(trial.size(members));
             rows.extend(points[1..].iter().map(|point| look_up(&mut trial, members, point)));
         }
         if removes {

@@ -117,10 +117,12 @@ impl<'a> Trial<'a> {
         chunks(0..end).map(|chunk| self.count(&self.members(chunk), false)).sum()
     }
 
-    /// The filter's memory and fill.
-    pub fn size(&self) -> Counts {
-        let counts = Counts { memory_bytes: Some(self.filter.memory_bytes()), ..Counts::default() };
-        match self.filter.fill() {
+    /// The filter's members, memory and fill. If it cannot tell its fill, each member takes a slot.
+    pub fn size(&self, members: u64) -> Counts {
+        let memory_bytes = Some(self.filter.memory_bytes());
+        let counts = Counts { members: Some(members), memory_bytes, ..Counts::default() };
+        let designed = self.point.blueprint.slots.map(|total| Fill::Slots { used: members, total });
+        match self.filter.fill().or(designed) {
             Some(Fill::Slots { used, total }) => {
                 Counts { used_slots: Some(used), total_slots: Some(total), ..counts }
             }
@@ -145,10 +147,9 @@ impl<'a> Trial<'a> {
             .sum();
         Counts {
             predicted_fp_rate: self.predicted_fp_rate(members),
-            members: Some(members),
             probed: Some(probed),
             false_positives: Some(hits),
-            ..self.size()
+            ..self.size(members)
         }
     }
 }

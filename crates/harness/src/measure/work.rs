@@ -72,6 +72,11 @@ impl<'a> Work<'a> {
         self.tasks.iter().map(|&task| self.rows(task) as u64).sum()
     }
 
+    /// On one core, from the jobs' costs alone.
+    pub fn estimated_seconds(&self) -> f64 {
+        self.jobs().map(|(job, repeats)| job.cost as f64 * repeats as f64 / 1e9).sum()
+    }
+
     pub fn job(&self, task: Task) -> &Job<'a> {
         &self.jobs[task.job as usize]
     }

@@ -112,13 +112,19 @@ impl Needs {
     }
 }
 
+/// In decimal units if it is round in those.
+fn as_given(memory: u64) -> String {
+    let is_round = memory >= 1000 && rounded(memory as f64, 3) == memory as f64;
+    if is_round { Unit::Bytes.exact(memory as f64) } else { bytes(memory) }
+}
+
 impl std::fmt::Display for Needs {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let keys = if self.capacity == 1 { "key" } else { "keys" };
         let parts = [
             Some(format!("{} {keys}", Unit::Count.exact(self.capacity as f64))),
             self.fp_target.map(|rate| format!("a rate of at most {}", Unit::Share.exact(rate))),
-            self.memory.map(|memory| format!("at most {}", bytes(memory))),
+            self.memory.map(|memory| format!("at most {}", as_given(memory))),
             self.removes.then(|| "with removal".into()),
             self.fp_cost
                 .map(|cost| format!("{} for each false positive", Unit::Nanoseconds.exact(cost))),

@@ -27,8 +27,10 @@ pub fn memory_ranges(filters: &[(&Family, &Settings)], capacity: u64) -> Vec<Str
         let mut memory = |step: u32| {
             *known.entry(step).or_insert_with(|| {
                 variants.each_ref().map(|variant| {
-                    let sized = variant.size(capacity, Goal::Rate(target(step)));
-                    sized.map_or(u64::MAX, |sized| sized.blueprint.memory_bytes)
+                    let sized = variant.size(capacity, Goal::Rate(target(step))).ok();
+                    sized
+                        .filter(|sized| sized.fp_rate <= target(step))
+                        .map_or(u64::MAX, |sized| sized.blueprint.memory_bytes)
                 })
             })
         };

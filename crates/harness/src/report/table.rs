@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::text::{MAX_ROWS, Table};
 use crate::folder::Manifest;
 use crate::parameter::Measure;
-use crate::summary::{Metric, Row, Summary, metrics};
+use crate::summary::{Fixed, Metric, Row, Summary, list_fixed, metrics};
 
 pub fn tables(summary: &Summary<'_>) -> Vec<Table> {
     Measure::ALL.into_iter().filter_map(|measure| table(summary, measure)).collect()
@@ -52,9 +52,14 @@ fn table(summary: &Summary<'_>, measure: Measure) -> Option<Table> {
         header.push("verdict".into());
     }
     let trials = all.iter().map(|row| row.configuration.trials.len()).minmax().into_option()?;
-    fixed.push(format!("trials {}", [trials.0, trials.1].iter().dedup().join(" to ")));
+    let filters =
+        all.iter().map(|row| row.configuration.settings.word("filter")).dedup().collect_vec();
+    fixed.push((
+        format!("trials {}", [trials.0, trials.1].iter().dedup().join(" to ")),
+        filters.clone(),
+    ));
     Some(Table {
-        heading: format!("{}: {}", measure.name(), fixed.join(", ")),
+        heading: format!("{}: {}", measure.name(), list_fixed(&fixed, filters.len())),
         header,
         rows,
         left_out: lines.len().saturating_sub(MAX_ROWS),
@@ -64,9 +69,9 @@ fn table(summary: &Summary<'_>, measure: Measure) -> Option<Table> {
 /// The parameters that are the same in all lines, with their values, and the names of the others.
 fn parameter_columns<'a>(
     first: &Row<'a>,
-    lines: &[&[&Row<'_>]],
+    lines: &[&[&Row<'a>]],
     manifest: &Manifest,
-) -> (Vec<String>, Vec<&'a str>) {
+) -> (Vec<Fixed<'a>>, Vec<&'a str>) {
     let (mut fixed, mut varying) = (Vec::new(), vec!["filter"]);
     for name in &first.configuration.settings.names()[2..] {
         let value = |line: &[&'_ Row<'_>]| {
@@ -82,7 +87,11 @@ fn parameter_columns<'a>(
         match cases.iter().filter_map(|(_, value)| value.as_ref()).all_equal_value() {
             Err(None) => {}
             Ok(value) if !differs_in_a_filter => {
-                fixed.push(format!("{name} {}", manifest.unit(name).value(value)))
+                let owners = cases.iter().filter(|(_, value)| value.is_some()).map(|case| case.0);
+                fixed.push((
+                    format!("{name} {}", manifest.unit(name).value(value)),
+                    owners.collect(),
+                ));
             }
             _ => varying.push(name),
         }

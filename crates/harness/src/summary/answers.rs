@@ -130,7 +130,8 @@ fn range(summary: &Summary<'_>, measure: Measure, metric: &str) -> Option<String
         .minmax_by(|a, b| a.estimate.value.total_cmp(&b.estimate.value))
         .into_option()?;
     let mut names = varying(rows.clone().map(|row| &row.configuration.settings));
-    if !rows.map(|row| row.configuration.settings.word("filter")).all_equal() {
+    let filters = rows.map(|row| row.configuration.settings.word("filter")).unique().collect_vec();
+    if filters.len() > 1 {
         names.insert(0, "filter");
     }
     let end = |row: &Row<'_>| {
@@ -140,7 +141,13 @@ fn range(summary: &Summary<'_>, measure: Measure, metric: &str) -> Option<String
             summary.run.manifest.describe(&row.configuration.settings, &names)
         )
     };
-    let heading = format!("Under {}, {metric}", measure.name());
+    let is_of_all = summary
+        .run
+        .configurations
+        .iter()
+        .all(|each| filters.contains(&each.settings.word("filter")));
+    let whose = if is_of_all { String::new() } else { format!(" of {}", filters.join(", ")) };
+    let heading = format!("Under {}, {metric}{whose}", measure.name());
     match low.estimate.value == high.estimate.value {
         true if high.estimate.value == 0.0 && metric != "fp_rate" => None,
         true => Some(format!("{heading} is {}.", high.estimate.describe(high.metric))),

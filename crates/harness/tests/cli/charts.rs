@@ -163,7 +163,7 @@ fn every_filter_is_named_and_its_defaults_split_nothing() {
     assert_shows(&desk, "bits_per_key-by-filter", &filters);
     let texts = texts(&desk, "bits_per_key-by-filter");
     assert_eq!(texts.iter().filter(|text| text.starts_with("fp_target")).count(), 2);
-    assert!(texts.join(" ").contains("bucket_size 2 (windowed)"));
+    assert!(texts.join(" ").contains("for windowed: bucket_size 2"));
 }
 
 /// The text that the page shows for each point or cell.

@@ -51,9 +51,9 @@ fn churn_and_overload_on_a_small_file_are_as_on_generated_keys() {
         );
     }
     let printed =
-        desk.run("plan --key-file ids.txt --memory 8kB --filter cuckoo --verify --trials 2");
+        desk.run("plan --key-file ids.txt --memory 8kB --filter cuckoo --stress --trials 2");
     assert!(printed.starts_with("For 4k keys") && printed.contains("confirmed"), "{printed}");
-    desk.run(printed.lines().last().unwrap().strip_prefix("filterbench ").unwrap());
+    assert!(printed.contains("5% too many") && printed.contains("churn"), "{printed}");
 }
 
 #[test]

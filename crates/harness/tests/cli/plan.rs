@@ -205,3 +205,42 @@ fn unclear_needs_are_refused() {
     desk.refuses("plan --capacity 1M --fp-cost 50", &["50us"]);
     desk.refuses("plan --capacity 1M --out here", &["--out", "--verify"]);
 }
+
+#[test]
+fn stress_adds_churn_and_overload_and_leaves_the_plans_own_verdict_and_charts() {
+    let desk = Desk::new();
+    desk.write("keys.csv", String::from_iter((0..20_000).map(|n| format!("key {n},{}\n", n % 7))));
+    let flags =
+        "plan --key-file keys.csv --filter bloom,cuckoo --fp-target 0.01% --memory 60kB --trials 2";
+    let rows: Vec<Value> =
+        serde_json::from_str(&desk.run(&format!("{flags} --stress --out a --format json")))
+            .unwrap();
+    let [bloom, cuckoo] =
+        ["bloom", "cuckoo"].map(|name| rows.iter().find(|row| row["filter"] == name).unwrap());
+    assert!(
+        rows.iter()
+            .all(|row| row["verdict"] == "confirmed" && row["measured_insert_failure_rate"] == 0)
+    );
+    assert!(
+        bloom["churn_fp_rate"].is_null() && number(bloom, "overload_5_insert_failure_rate") == 0.0
+    );
+    assert!(number(bloom, "overload_5_fp_rate") > 1.2 * number(bloom, "fp_rate"));
+    assert!(
+        number(cuckoo, "overload_5_insert_failure_rate") > 0.0
+            && number(cuckoo, "churn_swaps_per_insert") > 1.0
+    );
+
+    let output = desk.output(&format!("{flags} --verify --out b"));
+    assert!(String::from_utf8(output.stderr).unwrap().contains("each a whole line; --key-column"));
+    let chart = "charts/fp_rate-by-bits_per_key.svg";
+    assert_eq!(desk.read(&format!("a/{chart}")), desk.read(&format!("b/{chart}")));
+    let page = desk.read("a/report.html");
+    for text in [
+        "at most 60 kB",
+        "Under churn, fp_rate of cuckoo",
+        "Swaps under churn",
+        "; for cuckoo: bucket_size",
+    ] {
+        assert!(page.contains(text), "{text}");
+    }
+}

@@ -9,6 +9,7 @@ use super::verify::Measured;
 use crate::parameter::{BUILT, Unit, Value, bytes};
 use crate::plan::{Candidate, Needs};
 use crate::report::{Format, Record, aligned, print_records};
+use crate::summary::Row;
 
 pub struct Entry<'a> {
     pub candidate: &'a Candidate<'a>,
@@ -43,27 +44,17 @@ pub fn write(
         if entries.iter().any(|entry| entry.measured.is_some()) {
             writeln!(out, "Measured, with 95% intervals:\n\n{}\n", measurements(entries))?;
         }
+        if let Some(table) = under_stress(entries) {
+            writeln!(
+                out,
+                "With too many keys, and with each key replaced once at the capacity:\n\n{table}\n"
+            )?;
+        }
         for (number, entry) in (1..).zip(entries) {
             entry.candidate.rust().map_or(Ok(()), |rust| writeln!(out, "{number:<2} {rust}"))?;
         }
-        writeln!(out, "\n{}", textwrap::fill(&advice(needs, entries), 100))?;
-        writeln!(
-            out,
-            "\nTo try the first past its capacity:\n{}",
-            overload_command(entries[0].candidate)
-        )
+        writeln!(out, "\n{}", textwrap::fill(&advice(needs, entries), 100))
     })
-}
-
-fn overload_command(candidate: &Candidate<'_>) -> String {
-    let flags =
-        candidate.given().map(|(name, value)| format!("--{} {value}", name.replace('_', "-")));
-    let measures = if candidate.blueprint.removes { " --measure accuracy,churn" } else { "" };
-    format!(
-        "filterbench sweep --filter {} {}{measures} --occupancy 1,1.02,1.1",
-        candidate.family.name,
-        flags.format(" ")
-    )
 }
 
 fn predictions(entries: &[Entry<'_>]) -> String {
@@ -122,6 +113,37 @@ fn measurements(entries: &[Entry<'_>]) -> String {
     aligned(&header.collect_vec(), rows)
 }
 
+const UNDER_STRESS: [&str; 3] = ["insert_failure_rate", "fp_rate", "swaps_per_insert"];
+
+/// `churn`, or such as `overload_5` for 5% too many keys.
+fn stress(row: &Row<'_>) -> String {
+    match row.configuration.settings.number("occupancy") {
+        Some(occupancy) if occupancy > 1.0 => format!("overload_{:.0}", 100.0 * (occupancy - 1.0)),
+        _ => row.configuration.measure().name().into(),
+    }
+}
+
+fn under_stress(entries: &[Entry<'_>]) -> Option<String> {
+    let mut lines = Vec::new();
+    for (number, Entry { candidate, measured }) in (1..).zip(entries) {
+        let rows = measured.as_ref().map_or(&[][..], |measured| &measured.stressed);
+        for rows in rows.chunk_by(|a, b| stress(a) == stress(b)) {
+            let cell = |metric| {
+                rows.iter()
+                    .find(|row| row.metric.name == metric)
+                    .map(|row| crate::report::measured(row))
+            };
+            let case = match stress(rows[0]).strip_prefix("overload_") {
+                Some(percent) => format!("{percent}% too many"),
+                None => stress(rows[0]),
+            };
+            let labels = [format!("{number}"), candidate.family.name.into(), case];
+            lines.push([labels, UNDER_STRESS.map(cell).map(Option::unwrap_or_default)].concat());
+        }
+    }
+    (!lines.is_empty()).then(|| aligned(&[["", "filter", "case"], UNDER_STRESS].concat(), lines))
+}
+
 fn advice(needs: &Needs, entries: &[Entry<'_>]) -> String {
     let best = |what: &str, cost: &dyn Fn(&Entry<'_>) -> Option<f64>| {
         let costs =
@@ -139,6 +161,7 @@ fn advice(needs: &Needs, entries: &[Entry<'_>]) -> String {
             .iter()
             .filter(|(.., row)| !row.over(best).is_clear())
             .map(|(number, ..)| number)
+            .sorted()
             .join(", ");
         let level = if level.is_empty() {
             level
@@ -158,7 +181,7 @@ fn advice(needs: &Needs, entries: &[Entry<'_>]) -> String {
         fastest.or_else(|| best("Least work for a lookup", &|entry| Some(entry.candidate.blueprint.lookup?.work))),
         Some("Headroom is how far past its capacity a filter typically gets before an insert fails. A lookup reads \
               its cache_lines, and in cache takes roughly lookup_work times as long as the quickest filter's.".into()),
-        (!is_measured).then(|| "Add --verify to measure rates and speeds, and to get a report.".into()),
+        (!is_measured).then(|| "Add --verify to measure rates and speeds, and to get a report; --stress adds churn and overload.".into()),
     ];
     parts.iter().flatten().join(" ")
 }
@@ -189,6 +212,10 @@ fn record(Entry { candidate, measured }: &Entry<'_>) -> Record {
             record.insert(format!("measured_{name}"), number(row.estimate.value));
             record.insert(format!("measured_{name}_low"), json!(low.map(number)));
             record.insert(format!("measured_{name}_high"), json!(high.map(number)));
+        }
+        for row in measured.stressed.iter().filter(|row| UNDER_STRESS.contains(&row.metric.name)) {
+            record
+                .insert(format!("{}_{}", stress(row), row.metric.name), number(row.estimate.value));
         }
         record.insert("verdict".into(), measured.verdict().into());
     }

@@ -1,5 +1,6 @@
 //! `filterbench plan`: reads what a user needs, and lists or measures the filters that meet it.
 
+mod experiment;
 mod listing;
 mod verify;
 
@@ -20,6 +21,7 @@ pub const HELP: &str = "\
 Examples:
   filterbench plan --capacity 200M --fp-target 0.1% --memory 384MiB --removes
   filterbench plan --capacity 1M --memory 2MiB --verify
+  filterbench plan --key-file ids.txt --memory 2MiB --removes --stress
   filterbench plan --capacity 1M --fp-cost 50us";
 
 #[derive(clap::Args)]
@@ -46,6 +48,9 @@ pub struct Options {
     /// Measure the best configuration of each filter, and write a report
     #[arg(long)]
     verify: bool,
+    /// As --verify, and also measure them under churn, and with 2% and 5% too many keys
+    #[arg(long)]
+    stress: bool,
     #[command(flatten)]
     run: run::Options,
 }
@@ -90,7 +95,7 @@ pub fn plan(options: &Options, given: &Given, registry: &Registry) -> Result<()>
             filters.into_iter().unique().collect()
         },
     };
-    let measures = options.verify || options.fp_cost.is_some();
+    let measures = options.verify || options.stress || options.fp_cost.is_some();
     let unused =
         given.top.iter().chain(&given.sweep).map(|flag| flag.key).chain(options.run.first_given());
     let counts_keys =
@@ -108,6 +113,9 @@ pub fn plan(options: &Options, given: &Given, registry: &Registry) -> Result<()>
             flag.key.replace('_', "-")
         )));
     }
+    if let Some(file) = given.get("key_file").filter(|_| !measures) {
+        run::announce_keys(&file.values[0], !given.lacks("key_column"), needs.capacity);
+    }
     let frontier = needs.frontier(registry);
     if frontier.is_empty() {
         let (why, ways) = nearest(&needs, registry);
@@ -116,7 +124,7 @@ pub fn plan(options: &Options, given: &Given, registry: &Registry) -> Result<()>
         return Err(ways.into_iter().fold(failure, Failure::help));
     }
     if measures {
-        return verify::verify(&needs, &frontier, given, &options.run, registry);
+        return verify::verify(&needs, &frontier, given, options, registry);
     }
     let entries = frontier.iter().map(|candidate| listing::Entry { candidate, measured: None });
     print(|out| listing::write(&needs, &entries.collect_vec(), options.run.format, out))

@@ -1,17 +1,19 @@
-//! The experiment that measures a plan's shortlist, and what it says of each configuration.
+//! Measures a plan's shortlist, and says what that shows of each configuration.
 
 use std::path::Path;
 
 use itertools::Itertools;
 
+use super::Options;
+use super::experiment::draft;
 use super::listing::{self, Entry};
 use crate::cli::flags::Given;
 use crate::cli::{print, run, say};
-use crate::experiment::{Draft, Experiment};
+use crate::experiment::Experiment;
 use crate::failure::{Failure, Result};
 use crate::folder::{Folder, REPORT};
 use crate::grid::Grid;
-use crate::parameter::{Measure, Unit, bytes, standard};
+use crate::parameter::{Measure, standard};
 use crate::plan::{Candidate, Needs};
 use crate::registry::Registry;
 use crate::summary::{Row, Summary};
@@ -25,6 +27,8 @@ const UNTESTED: &str = "rate too low to test";
 pub struct Measured<'a> {
     /// Those of [`SHOWN`].
     pub rows: Vec<&'a Row<'a>>,
+    /// All those under churn or past the capacity.
+    pub stressed: Vec<&'a Row<'a>>,
     lost_keys: bool,
     rejected_keys: bool,
 }
@@ -36,17 +40,22 @@ impl<'a> Measured<'a> {
         let own = summary
             .rows
             .iter()
-            .filter(|row| row.configuration.settings.without(&workload) == candidate.settings)
-            .collect_vec();
-        let any =
-            |metric| own.iter().any(|row| row.metric.name == metric && row.estimate.value > 0.0);
+            .filter(|row| row.configuration.settings.without(&workload) == candidate.settings);
+        let (stressed, planned): (Vec<_>, Vec<_>) = own.partition(|row| {
+            row.configuration.measure() == Measure::Churn
+                || row.configuration.settings.number("occupancy") > Some(1.0)
+        });
+        let any = |rows: &[&Row<'_>], metric| {
+            rows.iter().any(|row| row.metric.name == metric && row.estimate.value > 0.0)
+        };
         let shown = SHOWN
             .iter()
-            .filter_map(|&metric| own.iter().copied().find(|row| row.metric.name == metric));
-        (!own.is_empty()).then(|| Self {
+            .filter_map(|&metric| planned.iter().copied().find(|row| row.metric.name == metric));
+        (!planned.is_empty()).then(|| Self {
             rows: shown.collect(),
-            lost_keys: any("false_negatives"),
-            rejected_keys: any("insert_failure_rate"),
+            lost_keys: any(&planned, "false_negatives") || any(&stressed, "false_negatives"),
+            rejected_keys: any(&planned, "insert_failure_rate"),
+            stressed,
         })
     }
 
@@ -71,12 +80,15 @@ pub fn verify(
     needs: &Needs,
     frontier: &[Candidate<'_>],
     given: &Given,
-    options: &run::Options,
+    Options { stress, run: options, .. }: &Options,
     registry: &Registry,
 ) -> Result<()> {
     let shortlist = needs.shortlist(frontier);
-    let experiment =
-        Experiment::parse(draft(needs, &shortlist, given).finish(), Path::new(""), registry)?;
+    let experiment = Experiment::parse(
+        draft(needs, &shortlist, given, *stress).finish(),
+        Path::new(""),
+        registry,
+    )?;
     let grid = Grid::expand(&experiment, registry)?;
     let name = |digest: &str| format!("plan-{}", &digest[..8]);
     run::measure(&experiment, grid, name, options, registry, |folder, run| {
@@ -112,77 +124,4 @@ fn show(
             folder.path().join(REPORT).display()
         ))),
     }
-}
-
-fn draft(needs: &Needs, shortlist: &[&Candidate<'_>], given: &Given) -> Draft {
-    let mut draft = Draft::default();
-    draft.flags(&given.top);
-    if given.lacks("title") {
-        draft.set("title", [format!("Which filter for {needs}?")]);
-    }
-    if given.lacks("trials") {
-        // Large filters differ little from build to build, and take long to fill.
-        draft.set("trials", [(30_000_000 / needs.capacity).clamp(3, 10)]);
-    }
-    if let Some(cost) = needs.fp_cost {
-        draft.set("fp_cost", [Unit::Nanoseconds.exact(cost)]);
-    }
-    draft.set("notes", shortlist.iter().map(|candidate| note(candidate)));
-    for candidate in shortlist {
-        for measure in [Measure::Accuracy, Measure::Speed] {
-            draft
-                .table("sweep")
-                .set("filter", [candidate.family.name])
-                .set("measure", [measure.name()]);
-            candidate.given().for_each(|(name, value)| _ = draft.set(name, [value]));
-            if !given.lacks("key_file") {
-                // The capacity may well be all of the file.
-                draft.set("more_keys", ["derived"]);
-            }
-            if measure == Measure::Accuracy {
-                // As many as there are keys, since those take longer, and enough for a few hundred hits.
-                let probes = (300.0 / candidate.fp_rate).max(needs.capacity as f64).clamp(1e5, 3e7);
-                draft
-                    .flags(given.sweep_without(&["api"]))
-                    .set("probes", [crate::parameter::rounded(probes, 1)]);
-            } else {
-                // Only an absent key can be a false positive.
-                draft
-                    .flags(&given.sweep)
-                    .set("hit_ratio", [if needs.fp_cost.is_some() { 0.0 } else { 0.5 }]);
-            }
-        }
-    }
-    let metrics = needs.fp_cost.map(|_| "lookup_cost").into_iter().chain([
-        "fp_rate",
-        "lookup_throughput",
-        "insert_throughput",
-    ]);
-    for metric in metrics {
-        // With neither a target nor a cost, all have the same memory.
-        match needs.fp_target.or(needs.fp_cost) {
-            Some(_) => draft.table("chart").set("kind", ["frontier"]).set("x", ["bits_per_key"]),
-            None => draft.table("chart").set("x", ["filter"]),
-        };
-        draft.set("y", [metric]);
-    }
-    draft
-}
-
-fn note(candidate: &Candidate<'_>) -> String {
-    let fill = match candidate.load_factor() {
-        Some(load) => format!(
-            ", a load of {}, and {} of headroom before inserts fail",
-            Unit::Share.approximate(load, 3),
-            listing::headroom(candidate)
-        ),
-        None => String::new(),
-    };
-    format!(
-        "{}: {}, a predicted rate of {}{fill}.{}",
-        listing::name(candidate),
-        bytes(candidate.blueprint.memory_bytes),
-        Unit::Share.approximate(candidate.fp_rate, 3),
-        candidate.rust().map(|rust| format!(" `{rust}`")).unwrap_or_default()
-    )
 }

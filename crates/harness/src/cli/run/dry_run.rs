@@ -38,10 +38,6 @@ pub fn print(
         ("jobs", json!(schedule.jobs)),
     ];
     let record = Record::from_iter(record.map(|(name, value)| (name.into(), value)));
-    let units =
-        [(172_800.0, 86_400.0, "days"), (7200.0, 3600.0, "hours"), (120.0, 60.0, "minutes")];
-    let (_, length, unit) =
-        units.into_iter().find(|(from, ..)| seconds >= *from).unwrap_or((0.0, 1.0, "s"));
     crate::cli::print(|out| {
         print_records(&[record], format, out, |out| {
             writeln!(out, "folder          {}", folder.path().display())?;
@@ -53,11 +49,15 @@ pub fn print(
                 bytes(memory),
                 schedule.jobs
             )?;
-            writeln!(
-                out,
-                "time            about {} {unit} on this machine",
-                rounded(seconds / length, 2)
-            )
+            writeln!(out, "time            about {} on this machine", duration(seconds))
         })
     })
+}
+
+pub fn duration(seconds: f64) -> String {
+    let units =
+        [(172_800.0, 86_400.0, "days"), (7200.0, 3600.0, "hours"), (120.0, 60.0, "minutes")];
+    let (_, length, unit) =
+        units.into_iter().find(|(from, ..)| seconds >= *from).unwrap_or((0.0, 1.0, "s"));
+    format!("{} {unit}", rounded(seconds / length, 2))
 }

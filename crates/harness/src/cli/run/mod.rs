@@ -23,9 +23,12 @@ use crate::measure::{Schedule, Work};
 use crate::parameter::parse_bytes;
 use crate::registry::Registry;
 use crate::report::Format;
+use crate::rows::KeySpec;
 use crate::summary::check_names;
 
 const MOST_WARNINGS: usize = 10;
+/// With no terminal for a progress bar, a run says how long it will take if that may be more than this.
+const LONG_SECONDS: f64 = 60.0;
 const GO_ON: &str = "run the same command again, without --fresh, to go on";
 
 #[derive(clap::Args)]
@@ -202,11 +205,16 @@ pub fn measure(
     then(&folder, &run)
 }
 
+pub fn announce_keys(file: &str, has_column: bool, distinct: u64) {
+    let is_rows = !has_column && KeySpec::for_file(Path::new(file)).is_surely_a_table();
+    let hint = if is_rows { ", each a whole line; --key-column picks one field" } else { "" };
+    say(format!("{file}: {distinct} distinct keys{hint}"));
+}
+
 fn announce(manifest: &Manifest) {
-    manifest
-        .key_files
-        .iter()
-        .for_each(|file| say(format!("{}: {} distinct keys", file.name, file.distinct_keys)));
+    for file in &manifest.key_files {
+        announce_keys(&file.name, file.column.is_some(), file.distinct_keys);
+    }
     for skipped in manifest.skipped.iter().take(MOST_WARNINGS) {
         say(format!("warning: skipped {skipped}"));
     }
@@ -238,6 +246,10 @@ fn record(
         say(format!("{} has {done} of the trials already; {rest}", folder.path().display()));
     }
     let progress = progress_bar(format!("{left} trials"));
+    if progress.is_hidden() && work.estimated_seconds() > LONG_SECONDS {
+        let time = dry_run::duration(schedule.forecast(work)?.seconds);
+        say(format!("{left} trials to run, which may take about {time}"));
+    }
     let (held, bar, path) =
         (journal.clone(), progress.clone(), folder.path().display().to_string());
     interrupt::on_signal(move |end| {
