@@ -151,3 +151,31 @@ fn forged_files_are_refused_or_work() {
         assert!(loaded > rounds / 20, "{loaded}");
     });
 }
+
+/// Its length, if the empty filter loads with these bytes in its table.
+fn forged<F: Save + Filter>(empty: &F, at: usize, table: &[u8]) -> Option<u64> {
+    let mut bytes = empty.to_bytes();
+    bytes[88 + at..][..table.len()].copy_from_slice(table);
+    sign(&mut bytes);
+    match F::from_bytes(&bytes).ok()?.fill() {
+        Some(filterbench_filters::Fill::Slots { used, .. }) => Some(used),
+        fill => panic!("{fill:?}"),
+    }
+}
+
+#[test]
+fn bucket_that_no_insert_could_leave_is_refused() {
+    // Ten windows. A slot is a byte: its place in its window, and then six bits of fingerprint.
+    let windowed =
+        Windowed::builder().slots(12).bucket_size(3).fingerprint_bits(8).build().unwrap();
+    let slot = |at, place: u8, fingerprint: u8| forged(&windowed, at, &[place << 6 | fingerprint]);
+    assert_eq!([slot(0, 0, 1), slot(5, 2, 63), slot(10, 1, 1), slot(11, 2, 1)], [Some(1); 4]);
+    assert_eq!([slot(5, 3, 1), slot(5, 1, 0), slot(0, 1, 1), slot(10, 0, 1)], [None; 4]);
+
+    // A bucket is one of 3876 codes in 12 bits, and then each slot's last bit.
+    let sorted = SemiSorted::builder().slots(8).fingerprint_bits(5).build().unwrap();
+    let bucket =
+        |code: u16, last_bits: u16| forged(&sorted, 0, &(last_bits << 12 | code).to_le_bytes());
+    assert_eq!([bucket(3875, 0), bucket(0, 0b1000)], [Some(4), Some(1)]);
+    assert_eq!([bucket(3876, 0), bucket(0, 0b0001)], [None; 2]);
+}
