@@ -105,7 +105,9 @@ impl StateFile {
                     .help(format!("no file was changed; for the empty result, move {path} away or name another output")))
             }
             (true, None) => Ok(Some(format!("warning: {again}"))),
-            (false, _) => Ok((!self.path.exists()).then(|| format!("{state} is a new state"))),
+            (false, _) => {
+                Ok((!self.path.exists()).then(|| format!("started a new state in {state}")))
+            }
         }
     }
 

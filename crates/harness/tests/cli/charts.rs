@@ -145,10 +145,10 @@ fn editing_a_runs_charts_redraws_without_measuring() {
     desk.write(
         "out/experiment.toml",
         desk.read("out/experiment.toml")
-            + "[[chart]]\nx = 'capacity'\ny = 'bits_set'\ntitle = 'Mine'\ncolours = { bloom = '#12ab34' }",
+            + "[[chart]]\nx = 'capacity'\ny = 'bits_set'\ntitle = 'Mine'\nx_label = 'Keys <n>'\ny_label = 'Ones'\ncolours = { bloom = '#12ab34' }",
     );
     desk.run("report out");
-    assert_shows(&desk, "bits_set-by-capacity", &["Mine"]);
+    assert_shows(&desk, "bits_set-by-capacity", &["Mine", "Keys <n>", "Ones"]);
     assert!(desk.read("out/charts/bits_set-by-capacity.svg").contains("#12AB34"));
     assert_eq!(desk.read("out/trials.csv"), trials);
 }

@@ -344,7 +344,7 @@ fn day_that_is_run_again_keeps_its_output() {
     for (day, range) in [("one", 0..20), ("two", 10..30), ("three", 25..40), ("quiet", 5..15)] {
         desk.write(day, ids(range));
     }
-    assert!(run("one -o new-one", 0).contains("state is a new state"));
+    assert!(run("one -o new-one", 0).contains("started a new state"));
     assert!(!run("two -o two", 0).contains("new state"));
     run("three -o new", 0);
     let state = fs::read(desk.path("state")).unwrap();
@@ -358,6 +358,10 @@ fn day_that_is_run_again_keeps_its_output() {
     // Another input with nothing new is a quiet day, and no mistake.
     assert!(!run("quiet -o new", 0).contains("warning") && desk.read("new").is_empty());
     assert!(run("quiet -o missing/new", 2).contains("its folder does not exist"));
+
+    desk.write("sample", include_bytes!("../format-1-history.state"));
+    desk.write("in", "a\nb\na\n");
+    assert!(dedup(&desk, "in --approximate --state sample", 0).1.contains("been through sample"));
 }
 
 #[test]
