@@ -3,7 +3,7 @@
 use std::hash::Hasher;
 
 use filterbench_filters::prelude::*;
-use filterbench_filters::{KeyHash, VectorLevel};
+use filterbench_filters::{Attempt, Fill, KeyHash, OnFull, VectorLevel};
 
 use crate::{answers, scale, split_mix};
 
@@ -69,7 +69,10 @@ macro_rules! compare {
             let keys: Vec<_> = [u64::MAX].into_iter().chain((0..3000).map(|n| split_mix(1, n % 1300))).map(KeyHash).collect();
             filter.insert_batch(&keys[..601]).unwrap();
             filter.insert_batch(&keys[601..605]).unwrap();
-            keys[605..700].iter().for_each(|key| filter.insert(key).unwrap());
+            let mut attempts = vec![Attempt { accepted: false, swaps: 1 }];
+            filter.insert_in_order(&keys[605..650], OnFull::Stop, &mut attempts);
+            assert_eq!(attempts[1..], [Attempt { accepted: true, swaps: 0 }; 45]);
+            keys[650..700].iter().for_each(|key| filter.insert(key).unwrap());
             keys[..700].iter().for_each(|key| naive.insert(key));
             let expected: Vec<_> = keys.iter().map(|key| naive.contains(key)).collect();
             assert_eq!(answers(&filter, &keys), expected, "{filter} at {level}");
@@ -83,7 +86,8 @@ macro_rules! compare {
                 $more
             })?
             assert!(filter.as_bytes() == naive.bytes(), "{filter} at {level}");
-            assert_eq!(filter.bits_set(), naive.counts.iter().filter(|&&count| count > 0).count() as u64);
+            let set = naive.counts.iter().filter(|&&count| count > 0).count() as u64;
+            assert_eq!(filter.fill(), Some(Fill::Bits { set, total: $cells }));
         }
     };
 }
