@@ -66,6 +66,14 @@ fn overload_accepts_every_key_and_raises_the_rate() {
 }
 
 #[test]
+fn batch_reaches_counters_past_2_to_the_32() {
+    let builder = Counting::builder().capacity(1 << 30).bits_budget(8.5).counter_bits(2).hashes(1);
+    let mut filter = builder.build().unwrap();
+    filter.insert_batch(&keys(0..1000)).unwrap();
+    assert!(filter.shape().counters() > 1 << 32 && (0..1000).all(|key| filter.contains(key)));
+}
+
+#[test]
 fn table_of_more_than_2_to_the_32_bits_is_used_whole() {
     let (bits, members) = (5 << 30, 4_000_000);
     let mut filter = Bloom::with_bits(bits, 1).unwrap();

@@ -80,6 +80,9 @@ fn cuckoo_model_is_exact() {
             .design_load(load);
         assert_near(builder.shape().unwrap().fp_rate(MANY), exact, 3e-5);
     }
+    // Of 9 equal chances, a member has 2 to match a key with two buckets, and 1 if its buckets are one.
+    let odd = Cuckoo::builder().slots(12).fingerprint_bits(2).shape().unwrap();
+    assert_near(odd.fp_rate(2), (2.0 * (1.0 - 49.0 / 81.0) + (1.0 - 64.0 / 81.0)) / 3.0, 1e-12);
 }
 
 #[test]

@@ -158,6 +158,27 @@ fn absurd_sizes_get_an_error_that_names_the_value_and_the_limit() {
 }
 
 #[test]
+fn tables_reach_one_tebibyte_and_no_further() {
+    for_each_filter!(F in [Bloom, Blocked, Counting] {
+        let within = |bits_per_key| F::builder().capacity(1 << 40).bits_budget(bits_per_key).hashes(1).shape();
+        assert_near(within(8.0).unwrap().memory_bytes() as f64, 2_f64.powi(40), 1e-9);
+        assert!(within(8.01).unwrap_err().to_string().ends_with("the limit of 1099511627776 bytes"));
+    });
+}
+
+#[test]
+fn shapes_display_their_parameters() {
+    assert_eq!(
+        SplitBlock::builder().capacity(32).bits_budget(16.0).shape().unwrap().to_string(),
+        "split-block: m = 512 bits in 2 blocks, k = 8"
+    );
+    for_each_filter!(F in [Blocked, Counting] {
+        let shape = F::builder().capacity(64).bits_budget(16.0).hashes(3).shape().unwrap();
+        assert!(shape.to_string().contains("k = 3"), "{shape}");
+    });
+}
+
+#[test]
 fn budget_must_be_a_positive_number_and_loses_no_byte_to_rounding() {
     for budget in [0.0, -1.0, f64::INFINITY] {
         let message =
