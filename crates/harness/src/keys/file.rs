@@ -1,6 +1,7 @@
 //! The distinct keys of a user's file.
 
 use std::fs::File;
+use std::hint::black_box;
 use std::io::Read;
 use std::path::Path;
 
@@ -65,7 +66,18 @@ impl KeyFile {
         self.bounds.len() as u64 - 1
     }
 
-    pub fn key(&self, position: u64) -> &[u8] {
+    /// The keys at these positions, brought into the cache. Each step has a short loop to itself, in
+    /// which many misses overlap.
+    pub fn keys(&self, positions: &[u64]) -> Vec<&[u8]> {
+        let bound = |position: u64| self.bounds[position as usize];
+        let ends = Vec::from_iter(positions.iter().map(|&at| (bound(at), bound(at + 1))));
+        black_box(
+            ends.iter().fold(0, |all, &(start, end)| all ^ self.text[start] ^ self.text[end - 1]),
+        );
+        ends.into_iter().map(|(start, end)| &self.text[start..end]).collect()
+    }
+
+    fn key(&self, position: u64) -> &[u8] {
         &self.text[self.bounds[position as usize]..self.bounds[position as usize + 1]]
     }
 

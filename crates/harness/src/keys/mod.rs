@@ -89,16 +89,11 @@ impl KeyStream<'_> {
                     from_the_end if from_the_end < len && !derives => Some(from_the_end),
                     _ => Some(number).filter(|&number| number < len),
                 };
-                let key = |&number: &u64| {
+                let shuffled = |&number: &u64| {
                     let position = position(number).unwrap_or_else(|| number % len);
-                    file.key((position * self.stride + self.start % len) % len)
+                    (position * self.stride + self.start % len) % len
                 };
-                // All are found, and their first bytes read, before any is copied: the misses of
-                // short loops overlap.
-                let scattered: Vec<_> = numbers.iter().map(key).collect();
-                std::hint::black_box(
-                    scattered.iter().fold(0, |all, key| all ^ key[0] ^ key[key.len() - 1]),
-                );
+                let scattered = file.keys(&Vec::from_iter(numbers.iter().map(shuffled)));
                 for (key, &number) in scattered.into_iter().zip(numbers) {
                     self.text.extend_from_slice(key);
                     if position(number).is_none() {
