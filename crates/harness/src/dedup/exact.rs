@@ -48,24 +48,35 @@ impl Passes<'_> {
         self.sorter.begin(&reader)?;
         while let Some(block) = reader.next_block().map_err(|cause| input.fault(cause))? {
             self.rows += block.rows.len() as u64;
-            let (mut hashes, mut expected) = (self.hashes(&block), rows_to_come(input, &block));
+            let (hashes, expected) = (self.hashes(&block), rows_to_come(input, &block));
             let are_many =
                 |few: &mut KeySet| few.len() > FEW_KEYS || self.sorter.held_bytes() > FEW_BYTES;
             if let Some(few) = few.take_if(are_many) {
                 self.sorter.forget();
-                // Any of them may have come twice.
-                hashes.extend(few.hashes().chain(few.hashes()));
-                expected = expected.saturating_add(few.len() as u64);
+                seen.insert(
+                    &Vec::from_iter(few.hashes()),
+                    expected.saturating_add(few.len() as u64),
+                )?;
             }
-            if let Some(few) = &mut few {
-                let new =
-                    few.insert_some(&block.keys, &hashes, &Vec::from_iter(0..hashes.len()))?;
-                self.sorter.sort(&block, &new)?;
-            } else {
-                suspects.insert(&seen.insert(&hashes, expected)?, expected / 4)?;
-            }
+            let repeats = match &mut few {
+                Some(few) => self.sort_at_once(&block, &hashes, few)?,
+                None => seen.insert(&hashes, expected)?,
+            };
+            suspects.insert(&repeats, expected / 4)?;
         }
         Ok(few.is_none().then_some(suspects))
+    }
+
+    /// Returns the keys that were known.
+    fn sort_at_once(
+        &mut self,
+        block: &Block<'_>,
+        hashes: &[KeyHash],
+        known: &mut KeySet,
+    ) -> Result<Vec<KeyHash>, Stop> {
+        let new = known.insert_some(&block.keys, hashes, &Vec::from_iter(0..hashes.len()))?;
+        self.sorter.sort(block, &new)?;
+        Ok(hashes.iter().zip(new).filter_map(|(&hash, is_new)| (!is_new).then_some(hash)).collect())
     }
 
     fn second(&mut self, input: &Input, mut suspects: Growing) -> Result<(), Stop> {
