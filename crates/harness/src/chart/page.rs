@@ -191,7 +191,7 @@ impl<'a> Page<'a> {
         let (x, y) = (self.figure.x.full_label(), self.figure.y.full_label());
         let centre = (left + self.width - MARGIN) / 2.0;
         // A long label shrinks to the room that it has.
-        let fitting = |label: &str, room: f64| LABEL.min(room / text_width(label, 1.0));
+        let fitting = |label: &str, room: f64| LABEL.min(room / text_width(label, 1.0).max(1.0));
         let size = fitting(&x, self.width - left - MARGIN);
         canvas.text(&x, (centre, bottom + 6.0), size, Lettering::Plain(HPos::Center), INK)?;
         let middle = (top + self.head_height + bottom - 30.0) / 2.0;

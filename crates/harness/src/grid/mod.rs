@@ -43,8 +43,7 @@ impl Grid {
         let trials =
             blocks.iter().flatten().map(Block::len).sum::<f64>() * f64::from(experiment.trials);
         if trials > MAX_TRIALS as f64 {
-            let (trials, limit) =
-                (Unit::Count.approximate(trials, 3), Unit::Count.exact(MAX_TRIALS as f64));
+            let [trials, limit] = [trials, MAX_TRIALS as f64].map(|count| Unit::Count.exact(count));
             let failure = Failure::input(format!(
                 "{} asks for {trials} trials, and the limit is {limit}",
                 experiment.source.name()

@@ -29,7 +29,7 @@ fn faults_in_a_file_are_shown_in_their_place() {
         ("eviction = 'breadth'", &["did you mean `breadth-first`?"]),
         ("key_column = 'id'", &["needs a key_file"]),
         ("bits_budget = 2", &["no point of this sweep can exist", "bits_budget 2 is too small"]),
-        ("capacity = '1..50k'\nmax_swaps = '1..50k'", &["25.0G trials, and the limit is 10M"]),
+        ("capacity = '1..50k'\nmax_swaps = '1..50k'", &["25G trials, and the limit is 10M"]),
         ("[[chart]]\nx = 'capacity'\ny = 'fp_rat'", &["x.toml:5:5", "did you mean `fp_rate`?"]),
         ("[[chart]]\nwhere = { filtre = 'cuckoo' }", &["did you mean `filter`?"]),
         (

@@ -145,11 +145,13 @@ fn editing_a_runs_charts_redraws_without_measuring() {
     desk.write(
         "out/experiment.toml",
         desk.read("out/experiment.toml")
-            + "[[chart]]\nx = 'capacity'\ny = 'bits_set'\ntitle = 'Mine'\nx_label = 'Keys <n>'\ny_label = 'Ones'\ncolours = { bloom = '#12ab34' }",
+            + "[[chart]]\nx = 'capacity'\ny = 'bits_set'\ntitle = 'Mine'\nx_label = 'Keys <n>'\ny_label = 'Ones'\ncolours = { bloom = '#12ab34' }\n\
+               [[chart]]\nx = 'capacity'\ny = 'fp_rate'\nx_label = ''",
     );
     desk.run("report out");
     assert_shows(&desk, "bits_set-by-capacity", &["Mine", "Keys <n>", "Ones"]);
     assert!(desk.read("out/charts/bits_set-by-capacity.svg").contains("#12AB34"));
+    assert!(!desk.read("out/charts/fp_rate-by-capacity.svg").contains("inf"));
     assert_eq!(desk.read("out/trials.csv"), trials);
 }
 
