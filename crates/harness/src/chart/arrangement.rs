@@ -197,20 +197,22 @@ impl<'a> Arrangement<'a> {
 
     /// A parameter's values, each with the filters that have it.
     fn fixed(&self, name: &'a str) -> Vec<Fixed<'a>> {
-        let cases = self
-            .observations
-            .iter()
-            .filter_map(|each| Some((self.value(each, name)?, kind_of(each).0)));
-        let cases = distinct(cases);
-        let values = cases.chunk_by(|a, b| a.0 == b.0).map(|group| {
+        let case = |each| Some((self.value(each, name)?, kind_of(each).0));
+        let cases = distinct(self.observations.iter().filter_map(case));
+        let groups = cases.chunk_by(|a, b| a.0 == b.0).collect_vec();
+        let is_told = match (name, &groups[..]) {
+            ("probes", [_, _, ..]) => false,
+            // Inserts have it only where a filter can use several, and the others use one too.
+            ("threads", [only]) => only[0].0.number() != Some(1.0),
+            _ => true,
+        };
+        let fixed = |group: &[(&Value, &'a str)]| {
             (
                 self.manifest.describe_value(name, group[0].0),
                 group.iter().map(|case| case.1).collect(),
             )
-        });
-        Some(values.collect_vec())
-            .filter(|values| name != "probes" || values.len() == 1)
-            .unwrap_or_default()
+        };
+        groups.into_iter().filter(|_| is_told).map(fixed).collect()
     }
 
     /// The parameters that have no place of their own, and the number of trials.
