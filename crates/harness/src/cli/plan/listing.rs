@@ -115,28 +115,24 @@ fn measurements(entries: &[Entry<'_>]) -> String {
 
 const UNDER_STRESS: [&str; 3] = ["insert_failure_rate", "fp_rate", "swaps_per_insert"];
 
-/// `churn`, or such as `overload_5` for 5% too many keys.
-fn stress(row: &Row<'_>) -> String {
-    match row.configuration.settings.number("occupancy") {
-        Some(occupancy) if occupancy > 1.0 => format!("overload_{:.0}", 100.0 * (occupancy - 1.0)),
-        _ => row.configuration.measure().name().into(),
-    }
+/// The percent of keys too many. A stressed row with none is of churn.
+fn overload(row: &Row<'_>) -> Option<f64> {
+    let occupancy = row.configuration.settings.number("occupancy")?;
+    (occupancy > 1.0).then(|| (100.0 * (occupancy - 1.0)).round())
 }
 
 fn under_stress(entries: &[Entry<'_>]) -> Option<String> {
     let mut lines = Vec::new();
     for (number, Entry { candidate, measured }) in (1..).zip(entries) {
         let rows = measured.as_ref().map_or(&[][..], |measured| &measured.stressed);
-        for rows in rows.chunk_by(|a, b| stress(a) == stress(b)) {
+        for rows in rows.chunk_by(|a, b| overload(a) == overload(b)) {
             let cell = |metric| {
                 rows.iter()
                     .find(|row| row.metric.name == metric)
                     .map(|row| crate::report::measured(row))
             };
-            let case = match stress(rows[0]).strip_prefix("overload_") {
-                Some(percent) => format!("{percent}% too many"),
-                None => stress(rows[0]),
-            };
+            let case =
+                overload(rows[0]).map_or("churn".into(), |percent| format!("{percent}% too many"));
             let labels = [format!("{number}"), candidate.family.name.into(), case];
             lines.push([labels, UNDER_STRESS.map(cell).map(Option::unwrap_or_default)].concat());
         }
@@ -214,8 +210,9 @@ fn record(Entry { candidate, measured }: &Entry<'_>) -> Record {
             record.insert(format!("measured_{name}_high"), json!(high.map(number)));
         }
         for row in measured.stressed.iter().filter(|row| UNDER_STRESS.contains(&row.metric.name)) {
-            record
-                .insert(format!("{}_{}", stress(row), row.metric.name), number(row.estimate.value));
+            let case =
+                overload(row).map_or("churn".into(), |percent| format!("overload_{percent}"));
+            record.insert(format!("{case}_{}", row.metric.name), number(row.estimate.value));
         }
         record.insert("verdict".into(), measured.verdict().into());
     }
