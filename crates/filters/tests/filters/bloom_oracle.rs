@@ -191,7 +191,9 @@ fn parallel_insert_builds_the_table_that_one_thread_does() {
         for (threads, level) in [64, 2, 3, 7].into_iter().zip(VectorLevel::available().into_iter().cycle()) {
             let (mut filter, threads) = (empty.clone(), threads.try_into().unwrap());
             filter.set_vector_level(level);
-            filter.insert_parallel(&integers, threads);
+            filter.insert_parallel(&bytes[..0], threads);
+            filter.insert_parallel(&integers[..9], threads);
+            filter.insert_parallel(&integers[9..], threads);
             filter.insert_parallel(&bytes, threads);
             assert!(filter.as_bytes() == expected.as_bytes(), "{filter} on {threads} threads");
         }
