@@ -141,10 +141,14 @@ fn notes(summary: &Summary<'_>, add: &mut dyn FnMut(bool, String)) {
             && row.configuration.measure() != Measure::Speed
     });
     if let Some(worst) = rejecting.clone().map(|row| row.estimate.value).reduce(f64::max) {
+        let is_overloaded =
+            |row: &Row<'_>| row.configuration.settings.number("occupancy") > Some(1.0);
+        let excuse =
+            if rejecting.clone().all(is_overloaded) { ", all past their capacity" } else { "" };
         add(
             false,
             format!(
-                "Configurations that rejected keys: {}. The worst rejected {}.",
+                "Configurations that rejected keys: {}{excuse}. The worst rejected {}.",
                 rejecting.count(),
                 Unit::Share.approximate(worst, 3)
             ),

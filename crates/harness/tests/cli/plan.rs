@@ -237,6 +237,7 @@ fn stress_adds_churn_and_overload_and_leaves_the_plans_own_verdict_and_charts() 
     let page = desk.read("a/report.html");
     for text in [
         "at most 60 kB",
+        "all past their capacity",
         "Under churn, fp_rate of cuckoo",
         "Swaps under churn",
         "; for cuckoo: bucket_size",
