@@ -126,7 +126,7 @@ impl Approximate {
         sorter: &mut Sorter,
         mut digests: Option<&mut Digests>,
     ) -> Result<(), Stop> {
-        let is_saved = self.keys > 0;
+        let had_keys = self.keys > 0;
         input.len().into_iter().for_each(|len| input.progress.set_length(len));
         let mut reader = Reader::open(input.read(), spec).map_err(|cause| input.fault(cause))?;
         sorter.begin(&reader)?;
@@ -143,7 +143,7 @@ impl Approximate {
                     // Only the part's last key can have been one too many.
                     sorter.sort(&block, &new[..part.end - 1])?;
                     let unseen = (new.len() - part.end) as u64;
-                    return Err(self.overfull(unseen, is_saved, input, reader, sorter).into());
+                    return Err(self.overfull(unseen, had_keys, input, reader, sorter).into());
                 };
                 (room, done) = (left, part.end);
             }
@@ -157,7 +157,7 @@ impl Approximate {
     fn overfull(
         &self,
         mut unseen: u64,
-        is_saved: bool,
+        had_keys: bool,
         input: &Input,
         mut reader: Reader<impl Read>,
         sorter: &Sorter,
@@ -188,7 +188,7 @@ impl Approximate {
             }
         };
         let (what, size) =
-            (if is_saved { "the state's keys and this input" } else { "this input" }, flag(needed));
+            (if had_keys { "the state's keys and this input" } else { "this input" }, flag(needed));
         let advice = match is_all {
             true => format!("{size} is enough for {what}"),
             false => format!("the stream goes on, so {what} may need more than {size}"),
@@ -196,6 +196,6 @@ impl Approximate {
         let failure = Failure::at_run_time(format!(
             "stopped after {rows} rows, before the filter is overfull: {limit}"
         ));
-        if is_saved { failure.help(TO_GROW) } else { failure }.help(advice)
+        if had_keys { failure.help(TO_GROW) } else { failure }.help(advice)
     }
 }

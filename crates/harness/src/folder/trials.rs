@@ -77,6 +77,11 @@ impl Configuration {
         Measure::named(self.settings.word("measure")).unwrap_or(Measure::Accuracy)
     }
 
+    /// Were more keys offered than its capacity?
+    pub fn is_overloaded(&self) -> bool {
+        self.settings.number("occupancy") > Some(1.0)
+    }
+
     pub fn id(&self) -> String {
         id(&self.settings)
     }

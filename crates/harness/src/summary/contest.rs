@@ -27,7 +27,7 @@ pub fn occasion(settings: &Settings) -> Settings {
 fn takes_part(row: &Row<'_>, siblings: &[Row<'_>]) -> bool {
     let has = |name| row.configuration.settings.get(name).is_some();
     let does_its_job = || {
-        row.configuration.settings.number("occupancy") <= Some(1.0)
+        !row.configuration.is_overloaded()
             && siblings.iter().all(|row| {
                 row.meets_target != Some(false)
                     && (row.metric.name != "insert_failure_rate" || row.estimate.value == 0.0)

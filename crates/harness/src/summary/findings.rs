@@ -113,9 +113,7 @@ fn verdicts(summary: &Summary<'_>, add: &mut dyn FnMut(bool, String)) {
          fault, or the model does not cover the case; `filterbench check` tests the filter.",
     );
     verdicts(
-        |row| {
-            row.meets_target.filter(|_| row.configuration.settings.number("occupancy") <= Some(1.0))
-        },
+        |row| row.meets_target.filter(|_| !row.configuration.is_overloaded()),
         "Rates that meet their fp_target, within capacity",
         "Rates above their fp_target, within capacity: {}. An explicit shape is used even if it misses the target.",
     );
@@ -141,8 +139,7 @@ fn notes(summary: &Summary<'_>, add: &mut dyn FnMut(bool, String)) {
             && row.configuration.measure() != Measure::Speed
     });
     if let Some(worst) = rejecting.clone().map(|row| row.estimate.value).reduce(f64::max) {
-        let is_overloaded =
-            |row: &Row<'_>| row.configuration.settings.number("occupancy") > Some(1.0);
+        let is_overloaded = |row: &Row<'_>| row.configuration.is_overloaded();
         let excuse =
             if rejecting.clone().all(is_overloaded) { ", all past their capacity" } else { "" };
         add(

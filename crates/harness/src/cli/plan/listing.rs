@@ -118,7 +118,7 @@ const UNDER_STRESS: [&str; 3] = ["insert_failure_rate", "fp_rate", "swaps_per_in
 /// The percent of keys too many. A stressed row with none is of churn.
 fn overload(row: &Row<'_>) -> Option<f64> {
     let occupancy = row.configuration.settings.number("occupancy")?;
-    (occupancy > 1.0).then(|| (100.0 * (occupancy - 1.0)).round())
+    row.configuration.is_overloaded().then(|| (100.0 * (occupancy - 1.0)).round())
 }
 
 fn under_stress(entries: &[Entry<'_>]) -> Option<String> {

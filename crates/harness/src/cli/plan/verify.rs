@@ -42,8 +42,7 @@ impl<'a> Measured<'a> {
             .iter()
             .filter(|row| row.configuration.settings.without(&workload) == candidate.settings);
         let (stressed, planned): (Vec<_>, Vec<_>) = own.partition(|row| {
-            row.configuration.measure() == Measure::Churn
-                || row.configuration.settings.number("occupancy") > Some(1.0)
+            row.configuration.measure() == Measure::Churn || row.configuration.is_overloaded()
         });
         let any = |rows: &[&Row<'_>], metric| {
             rows.iter().any(|row| row.metric.name == metric && row.estimate.value > 0.0)
