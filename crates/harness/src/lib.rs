@@ -13,7 +13,6 @@
 mod chart;
 mod check;
 mod cli;
-mod dedup;
 mod experiment;
 mod failure;
 mod folder;
@@ -27,7 +26,6 @@ mod parameter;
 mod plan;
 mod registry;
 mod report;
-mod rows;
 mod summary;
 
 pub use cli::main;

@@ -76,7 +76,7 @@ pub fn arguments(registry: &Registry) -> Vec<Arg> {
         "trials" => argument.help(format!("Trials of each configuration [default: {TRIALS}]")),
         _ => argument,
     });
-    explained.collect()
+    explained.chain(flags::key_file_reading(registry)).collect()
 }
 
 pub fn compare(given: &Given, options: &Options, registry: &Registry) -> Result<()> {

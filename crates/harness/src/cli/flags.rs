@@ -5,6 +5,8 @@ use std::path::Path;
 use clap::{Arg, ArgAction, ArgMatches};
 
 use crate::experiment::Flag;
+use crate::failure::{Failure, Result};
+use crate::parameter::reading::{self, ReadingOption};
 use crate::parameter::{Domain, Parameter};
 use crate::registry::Registry;
 
@@ -51,6 +53,52 @@ pub fn parameter(parameter: &Parameter) -> Arg {
     argument(parameter.name, help, "Parameters", "LIST")
 }
 
+fn reading_argument(option: &ReadingOption, heading: &'static str) -> Arg {
+    let argument = Arg::new(option.key).help(option.about).help_heading(heading);
+    match option.value {
+        Some(value) => argument.value_name(value),
+        None => argument.action(ArgAction::Set).num_args(0).default_missing_value("true"),
+    }
+}
+
+/// The flags that say how the files of `dedup` are meant.
+pub fn reading() -> impl Iterator<Item = Arg> {
+    reading::ALL
+        .iter()
+        .map(|option| reading_argument(option, "How the files are read").long(option.flag()))
+}
+
+/// The same for key files. They also answer to `dedup`'s names, unless a filter has taken one.
+pub fn key_file_reading(registry: &Registry) -> impl Iterator<Item = Arg> {
+    let taken =
+        Vec::from_iter(registry.parameters().iter().map(|each| each.name.replace('_', "-")));
+    reading::ALL.iter().map(move |option| {
+        let argument =
+            reading_argument(option, "How the key file is read").long(option.key.replace('_', "-"));
+        argument.aliases(Some(option.flag()).filter(|flag| !taken.contains(flag)))
+    })
+}
+
+/// Refuses `--capacity 1,500`, which is either one size or two.
+fn check_commas(parameter: &Parameter, list: &str) -> Result<()> {
+    const LEAST_SIZE_LIMIT: u64 = 1 << 32;
+    let is_size =
+        matches!(&parameter.domain, Domain::Counts(range) if *range.end() >= LEAST_SIZE_LIMIT);
+    let is_group = |(position, part): (usize, &str)| {
+        part.bytes().all(|byte| byte.is_ascii_digit())
+            && (part.len() == 3 || (position == 0 && (1..3).contains(&part.len())))
+    };
+    if !is_size || !list.contains(',') || !list.split(',').enumerate().all(is_group) {
+        return Ok(());
+    }
+    let flag = format!("--{}", parameter.name.replace('_', "-"));
+    Err(Failure::input(format!(
+        "{flag} {list} could be one number or several, since commas separate values"
+    ))
+    .help(format!("for one, write {}", list.replace(',', "")))
+    .help(format!("for several, write {flag} {}", list.replace(',', &format!(" {flag} ")))))
+}
+
 /// The flags that were given, by their place in an experiment.
 pub struct Given {
     pub top: Vec<Flag>,
@@ -59,21 +107,57 @@ pub struct Given {
 }
 
 impl Given {
-    pub fn read(matches: &ArgMatches, registry: &Registry) -> Self {
-        let flag = |key: &'static str| {
-            let values = matches.try_get_many::<String>(key).ok()??.flat_map(|value| {
-                match key == "title" || (key == "key_file" && Path::new(value).exists()) {
-                    true => vec![value.clone()],
-                    false => value.split(',').map(String::from).collect(),
-                }
-            });
-            Some(Flag { key, values: values.collect() })
-        };
-        Self {
-            top: TOP.iter().filter_map(|(key, _)| flag(key)).collect(),
-            sweep: registry.parameters().iter().filter_map(|each| flag(each.name)).collect(),
-            chart: CHART.iter().filter_map(|(key, _)| flag(key)).collect(),
+    pub fn read(matches: &ArgMatches, registry: &Registry) -> Result<Self> {
+        let typed = |key| matches.try_get_many::<String>(key).ok().flatten();
+        let parameters = registry.parameters();
+        for parameter in &parameters {
+            typed(parameter.name)
+                .into_iter()
+                .flatten()
+                .try_for_each(|list| check_commas(parameter, list))?;
         }
+        let flag = |key: &'static str| {
+            let is_one_value = |value: &str| {
+                key == "title"
+                    || key == "key_separator"
+                    || (key == "key_file" && Path::new(value).exists())
+            };
+            let values = typed(key)?.flat_map(|value| match is_one_value(value) {
+                true => vec![value.clone()],
+                false => value.split(',').map(String::from).collect(),
+            });
+            let values = Vec::from_iter(values);
+            // Several columns make one key, as they do in `dedup`.
+            Some(Flag {
+                key,
+                values: if key == "key_column" { vec![values.join(",")] } else { values },
+            })
+        };
+        let sweep_keys =
+            parameters.iter().map(|each| each.name).chain(reading::ALL.map(|option| option.key));
+        Ok(Self {
+            top: TOP.iter().filter_map(|(key, _)| flag(key)).collect(),
+            sweep: sweep_keys.filter_map(flag).collect(),
+            chart: CHART.iter().filter_map(|(key, _)| flag(key)).collect(),
+        })
+    }
+
+    /// What the flags say about how a file is meant.
+    pub fn reading(&self) -> Result<filterbench_rows::Options> {
+        let columns = self.get("key_column").map(|flag| reading::columns(&flag.values[0]));
+        let mut options = filterbench_rows::Options {
+            columns: columns.unwrap_or_default(),
+            ..Default::default()
+        };
+        for option in &reading::ALL {
+            let Some(value) = self.get(option.key).map(|flag| flag.values.join(",")) else {
+                continue;
+            };
+            (option.apply)(&mut options, &value).map_err(|why| {
+                Failure::input(format!("`{value}` will not do for --{}: {why}", option.flag()))
+            })?;
+        }
+        Ok(options)
     }
 
     pub fn get(&self, key: &str) -> Option<&Flag> {

@@ -92,7 +92,7 @@ enum Command {
         #[arg(long, default_value = "table")]
         format: Format,
     },
-    /// Keep the first row for each key of a file
+    /// Keep the first row for each key of one or more files
     #[command(after_help = dedup::HELP)]
     Dedup(dedup::Options),
     /// List the presets, filters, parameters, measures and metrics
@@ -109,12 +109,14 @@ enum Command {
 pub fn main(registry: Registry) -> ExitCode {
     let mut command = Cli::command()
         .mut_subcommand("compare", |command| command.args(compare::arguments(&registry)))
+        .mut_subcommand("dedup", |command| command.args(flags::reading()))
         .mut_subcommand("plan", |command| command.args(plan::arguments(&registry)))
         .mut_subcommand("sweep", |command| command.args(sweep::arguments(&registry)));
     let matches = command.clone().get_matches();
     let given = Given::read(matches.subcommand().map_or(&matches, |(_, own)| own), &registry);
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    let result = VectorLevel::from_env().map_err(Failure::input).and_then(|_| match cli.command {
+    let checked = VectorLevel::from_env().map_err(Failure::input).and(given);
+    let result = checked.and_then(|given| match cli.command {
         Command::Run { experiment, options } => {
             run::file_or_preset(&experiment, &options, &registry)
         }
@@ -126,7 +128,7 @@ pub fn main(registry: Registry) -> ExitCode {
             .map(Folder::at)
             .try_for_each(|folder| report(&folder, &folder.open()?, format)),
         Command::Merge(options) => merge::merge(&options),
-        Command::Dedup(options) => dedup::dedup(&options),
+        Command::Dedup(options) => dedup::dedup(&options, &given),
         Command::Diff(options) => diff::diff(&options),
         Command::Check { filter, format } => check::check(filter.as_deref(), format, &registry),
         Command::Completions { shell } => {

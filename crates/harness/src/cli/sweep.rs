@@ -23,7 +23,11 @@ pub fn arguments(registry: &Registry) -> Vec<Arg> {
     let parameters = registry.parameters();
     let parameters =
         parameters.iter().map(|each| flags::parameter(each).required(each.name == "filter"));
-    parameters.chain(flags::top()).chain(flags::chart()).collect()
+    parameters
+        .chain(flags::key_file_reading(registry))
+        .chain(flags::top())
+        .chain(flags::chart())
+        .collect()
 }
 
 pub fn sweep(given: &Given, options: &Options, registry: &Registry) -> Result<()> {

@@ -10,6 +10,7 @@ use toml_edit::{Document, Item, TableLike, Value};
 
 use crate::failure::{Failure, Result};
 use crate::parameter::parse_number;
+use crate::parameter::reading::Spelling;
 
 /// Bytes of a source's text.
 pub type Span = Range<usize>;
@@ -53,6 +54,11 @@ impl Source {
 
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// How its user would write an option of a key file.
+    pub fn spelling(&self) -> Spelling {
+        if self.flags.is_some() { Spelling::KeyFileFlag } else { Spelling::SweepKey }
     }
 
     pub fn text(&self) -> &str {

@@ -1,14 +1,17 @@
 //! One `[[sweep]]`: a list of values for each of its keys.
 
 use itertools::Itertools;
+use toml_edit::TableLike;
 
 use super::source::{Source, Span, Table, Written};
 use crate::failure::{Failure, Result};
-use crate::parameter::{Domain, Measure, Parameter, Value, parse_numbers};
+use crate::parameter::{Domain, Measure, Parameter, Value, parse_numbers, reading};
 use crate::registry::Registry;
 
 pub struct Sweep {
     pub span: Span,
+    /// How its key files are meant, but for their columns.
+    pub reading: filterbench_rows::Options,
     axes: Vec<Swept>,
 }
 
@@ -33,14 +36,18 @@ impl Sweep {
             );
             return Err(failure.help("move it above the first [[sweep]]"));
         }
-        source.only_keys(table, &known.iter().map(|parameter| parameter.name).collect_vec())?;
+        let keys = known
+            .iter()
+            .map(|parameter| parameter.name)
+            .chain(reading::ALL.map(|option| option.key));
+        source.only_keys(table, &keys.collect_vec())?;
         if !table.contains_key("filter") {
             let failure = source.error(&span, "the sweep names no filter");
             return Err(
                 failure.help(format!("set `filter` to some of {}", registry.names().join(", ")))
             );
         }
-        let mut sweep = Self { span, axes: Vec::new() };
+        let mut sweep = Self { span, reading: key_file_reading(source, table)?, axes: Vec::new() };
         // `filter` and `measure` come first, and decide what the other keys may be.
         for parameter in known.iter().filter(|parameter| table.contains_key(parameter.name)) {
             let (name, span) = (parameter.name, Source::key_span(table, parameter.name));
@@ -106,6 +113,23 @@ impl Sweep {
             .filter(|known| known.name == name)
             .collect()
     }
+}
+
+fn key_file_reading(source: &Source, table: &dyn TableLike) -> Result<filterbench_rows::Options> {
+    let mut options = filterbench_rows::Options::default();
+    for option in reading::ALL.iter().filter(|option| table.contains_key(option.key)) {
+        let (key, span) = (option.key, Source::key_span(table, option.key));
+        if !table.contains_key("key_file") {
+            return Err(source.error(&span, format!("{key} needs a key_file")));
+        }
+        let text = match table.get(key).and_then(|item| item.as_bool()) {
+            Some(is_on) => is_on.to_string(),
+            None => source.single(table, key)?.map(|written| written.text).unwrap_or_default(),
+        };
+        (option.apply)(&mut options, &text)
+            .map_err(|why| source.error(&span, format!("`{text}` will not do for {key}: {why}")))?;
+    }
+    Ok(options)
 }
 
 fn where_it_applies(parameter: &Parameter, registry: &Registry) -> String {

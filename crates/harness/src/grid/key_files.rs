@@ -1,16 +1,16 @@
 //! Reads each key file of an experiment once, and gives it a name for the results.
 
 use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use filterbench_rows::Options;
 use itertools::Itertools;
 
 use crate::experiment::{Experiment, Swept};
 use crate::failure::Result;
 use crate::keys::{Generated, KeyFile, KeySource};
-use crate::parameter::{Settings, Value};
+use crate::parameter::{Settings, Value, reading};
 
 /// By the path and the column as the experiment writes them.
 pub struct KeyFiles(BTreeMap<(Value, Option<Value>), Loaded>);
@@ -22,11 +22,12 @@ pub struct Loaded {
     pub column: Option<Value>,
     pub file: Arc<KeyFile>,
     path: PathBuf,
+    options: Options,
 }
 
 impl KeyFiles {
     pub(super) fn read(experiment: &Experiment) -> Result<Self> {
-        let mut files = BTreeMap::new();
+        let mut files = BTreeMap::<_, Loaded>::new();
         for sweep in &experiment.sweeps {
             let values = |name| sweep.axis(name).map_or(&[][..], |axis: &Swept| &axis.values);
             let columns = values("key_column")
@@ -36,25 +37,37 @@ impl KeyFiles {
             for ((written, span), column) in
                 values("key_file").iter().cartesian_product(columns.collect_vec())
             {
-                let Entry::Vacant(entry) = files.entry((written.clone(), column.clone())) else {
-                    continue;
-                };
-                let (path, column) = (
-                    experiment.base.join(written.to_string()),
-                    column.as_ref().and_then(Value::word),
-                );
-                let file = KeyFile::read(&path, column).map_err(|cause| {
+                let path = experiment.base.join(written.to_string());
+                let refusal = |cause: &dyn std::fmt::Display| {
                     experiment
                         .source
                         .error(span, format!("cannot use the key file {}: {cause}", path.display()))
+                };
+                let list = column.as_ref().and_then(Value::word);
+                let options = Options {
+                    columns: list.map(reading::columns).unwrap_or_default(),
+                    ..sweep.reading.clone()
+                };
+                let place = (written.clone(), column.clone());
+                match files.get(&place) {
+                    Some(loaded) if loaded.options == options => continue,
+                    // The results have no column that would tell the two apart.
+                    Some(_) => {
+                        return Err(refusal(&"an earlier sweep reads it with other options"));
+                    }
+                    None => {}
+                }
+                let file = KeyFile::read(&path, &options).map_err(|cause| {
+                    experiment.source.spelling().advise(refusal(&cause), &cause)
                 })?;
-                let path = path.canonicalize().unwrap_or(path);
-                entry.insert(Loaded {
+                let loaded = Loaded {
                     name: written.clone(),
-                    column: column.map(Value::from_user_text),
+                    column: list.map(Value::from_user_text),
                     file: Arc::new(file),
-                    path,
-                });
+                    path: path.canonicalize().unwrap_or(path),
+                    options,
+                };
+                files.insert(place, loaded);
             }
         }
         let paths: Vec<_> = files.values().map(|loaded| loaded.path.clone()).collect();

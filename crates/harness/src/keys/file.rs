@@ -1,16 +1,14 @@
 //! The distinct keys of a user's file.
 
-use std::fs::File;
 use std::hint::black_box;
-use std::io::Read;
 use std::path::Path;
 
+use filterbench_rows::{Error, Options, Reader, Source};
 use hashbrown::HashTable;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use crate::machine::available_memory;
 use crate::parameter::bytes;
-use crate::rows::{KeySpec, Reader, Unreadable};
 
 /// Keys in the order of their first occurrence.
 pub struct KeyFile {
@@ -20,18 +18,15 @@ pub struct KeyFile {
 }
 
 impl KeyFile {
-    /// Reads one key a line or, with a column's name or number, one a row of a CSV or TSV file.
-    pub fn read(path: &Path, column: Option<&str>) -> Result<Self, Unreadable> {
-        let spec = column
-            .map(|column| KeySpec { columns: vec![column.into()], ..KeySpec::for_file(path) });
-        Self::parse(File::open(path).map_err(|error| error.to_string())?, &spec.unwrap_or_default())
+    pub fn read(path: &Path, options: &Options) -> Result<Self, Error> {
+        Self::parse(&Source::open(path)?, options)
     }
 
-    pub(super) fn parse(input: impl Read, spec: &KeySpec) -> Result<Self, Unreadable> {
+    pub(super) fn parse(source: &Source, options: &Options) -> Result<Self, Error> {
         // Each key also has its bound and its place in the set, and all three double as they grow.
         let limit = (available_memory() / 4).min(16 << 30);
         let (mut reader, mut file) =
-            (Reader::open(input, spec)?, Self { text: Vec::new(), bounds: vec![0] });
+            (Reader::open(source, options)?, Self { text: Vec::new(), bounds: vec![0] });
         let mut seen = HashTable::<(u32, u32)>::new();
         // Half of each hash is kept, so that growing the set reads no key again.
         let spread = |half: u32| u64::from(half) * 0x1_0000_0001;
@@ -49,15 +44,17 @@ impl KeyFile {
                 }
             }
             if file.text.len() as u64 + 24 * file.len() > limit {
-                return Err(format!(
+                return Err(Error::new(format!(
                     "its distinct keys take more than {}, the limit with this much free memory; use a sample of them",
                     bytes(limit)
-                ).into());
+                )));
             }
         }
         match file.len() {
-            0 => Err("it holds no keys".into()),
-            1 => Err("it holds one distinct key, and a trial needs a member and a probe".into()),
+            0 => Err(Error::new("it holds no keys")),
+            1 => {
+                Err(Error::new("it holds one distinct key, and a trial needs a member and a probe"))
+            }
             _ => Ok(file),
         }
     }

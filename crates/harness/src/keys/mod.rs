@@ -139,7 +139,13 @@ mod tests {
             );
         }
         let text: String = (0..720).map(|line| format!("key {}\n", line % 360)).collect();
-        let keys = Arc::new(KeyFile::parse(text.as_bytes(), &Default::default()).unwrap());
+        let keys = Arc::new(
+            KeyFile::parse(
+                &filterbench_rows::Source::stream("keys", std::io::Cursor::new(text)),
+                &Default::default(),
+            )
+            .unwrap(),
+        );
         let [file, extended] =
             [false, true].map(|derives| KeySource::File { file: keys.clone(), derives });
         assert_eq!(distinct(&extended, 1000, 1000, 1), 2000);

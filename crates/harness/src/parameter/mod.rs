@@ -2,6 +2,7 @@
 
 mod amount;
 mod number;
+pub mod reading;
 mod settings;
 pub mod standard;
 mod unit;

@@ -66,6 +66,13 @@ fn faults_in_flags_are_shown_among_the_flags() {
     );
     desk.refuses("sweep --filter bloom --fp-target -1", &["not -1"]);
     desk.refuses("sweep --filter bloom --capacity 1,000", &["commas separate values"]);
+    for command in ["sweep --filter bloom", "compare"] {
+        desk.refuses(
+            &format!("{command} --capacity 1,500"),
+            &["write 1500", "--capacity 1 --capacity 500"],
+        );
+    }
+    desk.refuses("sweep --filter bloom --probes 2,500,750", &["write 2500750"]);
     desk.refuses("sweep --filter bloom --capacity 10,", &["empty value"]);
     desk.refuses("sweep --filter bloom --capacty 10", &["--capacity"]);
     desk.refuses("sweep --filter bloom --trials 0", &["trials must be", "--trials 0"]);

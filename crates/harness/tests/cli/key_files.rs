@@ -76,7 +76,7 @@ fn the_same_keys_however_saved_give_the_same_counts() {
         counts(table.encode_utf16().flat_map(u16::to_le_bytes).collect(), " --key-column id"),
         clean
     );
-    assert_eq!(counts(lines("1,5;", "\n").into(), " --key-column 2"), clean);
+    assert_eq!(counts(lines("1,5;", "\n").into(), " --key-column 2 --key-separator ;"), clean);
 }
 
 #[test]
@@ -111,6 +111,56 @@ fn unusable_key_files_are_refused() {
         desk.write("keys.txt", content);
         desk.refuses("sweep --filter bloom --key-file keys.txt", &["keys.txt", part]);
     }
+}
+
+#[test]
+fn several_columns_make_one_key() {
+    let desk = Desk::new();
+    let rows = (0..600).map(|n| format!("{},{}\n", n % 20, n / 20));
+    desk.write("keys.csv", format!("tenant,ts\n{}", String::from_iter(rows)));
+    for flags in ["--key-column tenant,ts", "--key-column tenant --key-column ts"] {
+        let rows = desk.sweep(&format!("--filter bloom --key-file keys.csv {flags}"));
+        let row = only(&rows, "metric=fp_rate");
+        assert_eq!([row.text("key_column"), row.text("capacity")], ["tenant,ts", "300"]);
+    }
+    assert!(
+        desk.run("plan --key-file keys.csv --key-column tenant,ts").starts_with("For 600 keys")
+    );
+}
+
+#[test]
+fn key_file_takes_the_options_of_dedup() {
+    let desk = Desk::new();
+    let rows = (0..100).map(|n| format!("{n},5;{}\n", n % 40));
+    desk.write("keys", format!("Export; March, 2026\na,b;c\n{}", String::from_iter(rows)));
+    let file = "--key-file keys --key-column 2";
+    desk.refuses(&format!("sweep --filter bloom {file}"), &["--key-separator ';'"]);
+    let flags = format!("{file} --key-separator ; --key-skip 1 --key-header");
+    assert_eq!(desk.sweep(&format!("--filter bloom {flags}"))[0].text("capacity"), "20");
+    desk.run("run out/experiment.toml --out out");
+    assert!(
+        desk.run(&format!("plan {file} --separator ; --skip 1 --header"))
+            .starts_with("For 40 keys")
+    );
+    desk.run(&format!("compare --filter bloom,cuckoo --fp-target 1% --trials 1 {flags}"));
+
+    let sweep = "[[sweep]]\nfilter = 'bloom'\nkey_file = 'keys'\nkey_column = 2\n";
+    desk.write("x.toml", sweep);
+    desk.refuses("run x.toml", &["key_separator = \";\""]);
+    let settled = format!("{sweep}key_separator = ';'\nkey_skip = 1\n");
+    desk.write("x.toml", format!("{settled}key_header = true\n{settled}"));
+    desk.refuses("run x.toml", &["other options"]);
+    desk.refuses("sweep --filter bloom --key-header", &["needs a key_file"]);
+}
+
+#[test]
+fn binary_key_file_is_refused() {
+    let desk = Desk::new();
+    let uuids =
+        (0..200_000_u64).flat_map(|n| xxhash_rust::xxh3::xxh3_128(&n.to_le_bytes()).to_le_bytes());
+    desk.write("uuids.bin", Vec::from_iter(uuids));
+    desk.refuses("sweep --filter bloom --key-file uuids.bin", &["not text"]);
+    desk.refuses("plan --key-file uuids.bin", &["not text"]);
 }
 
 #[test]

@@ -17,8 +17,9 @@ mod statistics;
 
 use std::collections::HashMap;
 use std::fs;
+use std::io::Write;
 use std::path::PathBuf;
-use std::process::{Command, Output};
+use std::process::{Command, Output, Stdio};
 
 /// An empty folder to work in.
 struct Desk(tempfile::TempDir);
@@ -125,6 +126,19 @@ impl Desk {
 
     fn output(&self, line: &str) -> Output {
         self.command(line).output().unwrap()
+    }
+
+    /// Runs a command that reads this text from a pipe.
+    fn piped(&self, line: &str, text: &[u8]) -> Output {
+        let mut command = self.command(line);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut run = command.spawn().unwrap();
+        let mut input = run.stdin.take().unwrap();
+        std::thread::scope(|scope| {
+            // A refusal closes the pipe.
+            scope.spawn(move || _ = input.write_all(text));
+            run.wait_with_output().unwrap()
+        })
     }
 
     /// Runs a command that must succeed, and returns its standard output.

@@ -13,6 +13,7 @@ use super::flags::{self, Given};
 use super::{print, run};
 use crate::failure::{Failure, Result};
 use crate::keys::KeyFile;
+use crate::parameter::reading::{self, Spelling};
 use crate::parameter::{parse_bytes, parse_nanoseconds, standard};
 use crate::plan::{Needs, nearest};
 use crate::registry::Registry;
@@ -68,15 +69,15 @@ pub fn arguments(registry: &Registry) -> Vec<Arg> {
         }
         _ => argument,
     });
-    explained.map(|argument| argument.help_heading("When measuring")).collect()
+    let measuring = explained.map(|argument| argument.help_heading("When measuring"));
+    measuring.chain(flags::key_file_reading(registry)).collect()
 }
 
 fn distinct_keys(given: &Given) -> Result<u64> {
-    let value = |key| given.get(key).map(|flag| flag.values[0].as_str());
-    let path = Path::new(value("key_file").unwrap_or_default());
-    KeyFile::read(path, value("key_column"))
-        .map(|file| file.len())
-        .map_err(|cause| Failure::reading(path, cause))
+    let path = Path::new(given.get("key_file").map_or("", |flag| &flag.values[0]));
+    let file = KeyFile::read(path, &given.reading()?);
+    file.map(|file| file.len())
+        .map_err(|cause| Spelling::KeyFileFlag.advise(Failure::reading(path, &cause), &cause))
 }
 
 pub fn plan(options: &Options, given: &Given, registry: &Registry) -> Result<()> {
@@ -98,8 +99,11 @@ pub fn plan(options: &Options, given: &Given, registry: &Registry) -> Result<()>
     let measures = options.verify || options.stress || options.fp_cost.is_some();
     let unused =
         given.top.iter().chain(&given.sweep).map(|flag| flag.key).chain(options.run.first_given());
-    let counts_keys =
-        |key: &&str| options.keys_held.is_none() && ["key_file", "key_column"].contains(key);
+    let counts_keys = |key: &&str| {
+        options.keys_held.is_none()
+            && (["key_file", "key_column"].contains(key)
+                || reading::ALL.iter().any(|option| option.key == *key))
+    };
     if let Some(key) = unused.into_iter().find(|key| !measures && !counts_keys(key)) {
         let failure = Failure::input(format!(
             "--{} applies only to a plan that is measured",

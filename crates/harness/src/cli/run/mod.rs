@@ -23,7 +23,6 @@ use crate::measure::{Schedule, Work};
 use crate::parameter::parse_bytes;
 use crate::registry::Registry;
 use crate::report::Format;
-use crate::rows::KeySpec;
 use crate::summary::check_names;
 
 const MOST_WARNINGS: usize = 10;
@@ -206,8 +205,8 @@ pub fn measure(
 }
 
 pub fn announce_keys(file: &str, has_column: bool, distinct: u64) {
-    let is_rows = !has_column && KeySpec::for_file(Path::new(file)).is_surely_a_table();
-    let hint = if is_rows { ", each a whole line; --key-column picks one field" } else { "" };
+    let is_rows = !has_column && filterbench_rows::is_named_as_a_table(Path::new(file));
+    let hint = if is_rows { ", each a whole row; --key-column picks fields" } else { "" };
     say(format!("{file}: {distinct} distinct keys{hint}"));
 }
 

@@ -1,0 +1,26 @@
+//! Keeps the first row for each key: exactly, or in one pass and fixed memory.
+//!
+//! Describe the work in a [`Job`] and [`run`](Job::run) it. Files are replaced only once all has gone
+//! well, so after an [`Error`] each is as it was.
+
+mod approximate;
+mod error;
+mod exact;
+mod growing;
+mod inputs;
+mod job;
+mod key_set;
+mod output;
+mod paths;
+mod router;
+mod size;
+mod state;
+
+pub use approximate::{Account, Overfull};
+pub use error::{Error, Problem};
+pub use job::{Job, Mode, Observer, Report};
+pub use output::remove_staged_files;
+pub use router::Tally;
+pub use size::{Size, WantedSize};
+
+type Result<T, E = Error> = std::result::Result<T, E>;

@@ -1,0 +1,34 @@
+//! Gives a new file the owner, group and access list of the one that it replaces.
+
+use std::fs::{File, Metadata};
+use std::io;
+use std::os::unix::fs::{MetadataExt, fchown};
+use std::path::Path;
+
+use xattr::FileExt;
+
+/// Linux keeps a file's access list in this extended attribute.
+const ACCESS_LIST: &str = "system.posix_acl_access";
+
+/// It is an error if that cannot be done: someone would gain or lose the right to read the rows.
+pub fn copy(path: &Path, old: &Metadata, new: &File) -> io::Result<()> {
+    let ours = new.metadata()?;
+    if (ours.uid(), ours.gid()) != (old.uid(), old.gid()) {
+        fchown(new, Some(old.uid()), Some(old.gid())).map_err(|_| {
+            io::Error::other(
+                "a new file in its place could not have its owner and group; name another file",
+            )
+        })?;
+    }
+    // The new file may have inherited a list from its folder.
+    _ = new.remove_xattr(ACCESS_LIST);
+    for name in xattr::list(path).into_iter().flatten() {
+        let copied = xattr::get(path, &name)
+            .and_then(|value| new.set_xattr(&name, &value.unwrap_or_default()));
+        // Others, such as a security label, are the system's to set.
+        if name == ACCESS_LIST {
+            copied?;
+        }
+    }
+    Ok(())
+}

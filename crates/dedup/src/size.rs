@@ -1,0 +1,105 @@
+//! How an approximate job's filter is sized.
+
+use std::fmt;
+
+use filterbench_filters::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Result};
+
+const DEFAULT_FP_TARGET: f64 = 1e-9;
+
+/// How the filter is sized, which also says when it is full.
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+#[serde(untagged)]
+pub enum Size {
+    /// It is full at its capacity.
+    Target {
+        /// The most distinct keys.
+        capacity: u64,
+        /// The false-positive rate with that many.
+        fp_target: f64,
+    },
+    /// It is full when half its bits are set.
+    Explicit {
+        /// The bits of the table.
+        bits: u64,
+        /// The bits that each key sets.
+        hashes: u32,
+    },
+}
+
+/// As much of a [`Size`] as the user gave.
+#[derive(Clone, Copy, Default)]
+pub struct WantedSize {
+    /// The most distinct keys.
+    pub capacity: Option<u64>,
+    /// The false-positive rate with that many; by default 1e-9.
+    pub fp_target: Option<f64>,
+    /// The bits and the hashes, in place of those two.
+    pub explicit: Option<(u64, u32)>,
+}
+
+impl WantedSize {
+    /// The whole size, with what is left out taken from a saved filter's.
+    pub(crate) fn completed(&self, saved: Option<Size>) -> Option<Size> {
+        let (saved_capacity, fp_target) = match saved {
+            Some(Size::Target { capacity, fp_target }) => (Some(capacity), fp_target),
+            _ => (None, DEFAULT_FP_TARGET),
+        };
+        match (self.explicit, self.capacity.or(saved_capacity)) {
+            (Some((bits, hashes)), _) => Some(Size::Explicit { bits, hashes }),
+            (_, Some(capacity)) => {
+                Some(Size::Target { capacity, fp_target: self.fp_target.unwrap_or(fp_target) })
+            }
+            _ => saved.filter(|_| self.fp_target.is_none()),
+        }
+    }
+}
+
+impl Size {
+    /// A target need not agree in its last digits, which some states have lost in their JSON.
+    pub(crate) fn is_same(self, other: Self) -> bool {
+        use Size::{Explicit, Target};
+        match (self, other) {
+            (Target { capacity: a, fp_target: x }, Target { capacity: b, fp_target: y }) => {
+                a == b && (x / y - 1.0).abs() < 1e-9
+            }
+            (Explicit { bits: a, hashes: x }, Explicit { bits: b, hashes: y }) => (a, x) == (b, y),
+            _ => false,
+        }
+    }
+
+    pub(crate) fn build(self, free_memory: u64) -> Result<Bloom> {
+        let shape = match self {
+            Self::Target { capacity, fp_target } => {
+                let builder = Bloom::builder().capacity(capacity).fp_target(fp_target);
+                // Each probe is a cache miss. At low rates, half of them take a fifth more memory.
+                builder.shape().and_then(|best| {
+                    builder.hashes(best.hashes().min(15).max(best.hashes() / 2)).shape()
+                })
+            }
+            Self::Explicit { bits, hashes } => Bloom::builder().bits(bits).hashes(hashes).shape(),
+        };
+        let shape = shape.map_err(Error::refused)?;
+        if shape.memory_bytes() > free_memory {
+            return Err(Error::refused(format!(
+                "{self} {}",
+                Error::lacks_memory(shape.memory_bytes(), free_memory)
+            )));
+        }
+        shape.build(0).map_err(Error::failed)
+    }
+}
+
+/// As flags.
+impl fmt::Display for Size {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Target { capacity, fp_target } => {
+                write!(f, "--capacity {capacity} --fp-target {fp_target:e}")
+            }
+            Self::Explicit { bits, hashes } => write!(f, "--bits {bits} --hashes {hashes}"),
+        }
+    }
+}
