@@ -44,10 +44,14 @@ pub fn merge(options: &Options) -> Result<()> {
     let text = run.source.moved(origin.path(), folder.path());
     let leave = Leave { fresh: options.fresh, mix_builds: options.mix_builds };
     // An earlier merge of fewer shards can go, since nothing is lost with it.
-    if let Some((_, earlier)) = folder.earlier([&text; 2], &run.manifest, leave)? {
+    if let Some(earlier) = folder.earlier([&text; 2], &run.manifest, leave)? {
         let merged: HashSet<_> =
             run.configurations.iter().flat_map(|each| each.fingerprints()).collect();
-        if !earlier.iter().flat_map(|each| each.fingerprints()).all(|trial| merged.contains(&trial))
+        if !earlier
+            .configurations
+            .iter()
+            .flat_map(|each| each.fingerprints())
+            .all(|trial| merged.contains(&trial))
         {
             return Err(folder.holds("trials that these shards do not"));
         }

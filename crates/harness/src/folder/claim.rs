@@ -3,8 +3,8 @@
 use std::fs::{self, File};
 use std::io::Read;
 
-use super::{Configuration, Folder, Manifest, digest};
 use super::{EXPERIMENT, MANIFEST, PENDING_SWAPS, REPORT, SUMMARY, SWAPS, SWAPS_BY_LOAD, TRIALS};
+use super::{Earlier, Folder, Manifest, digest};
 use crate::experiment::Source;
 use crate::failure::{Failure, Result};
 
@@ -45,7 +45,7 @@ impl Folder {
         experiment: [&str; 2],
         manifest: &Manifest,
         leave: Leave,
-    ) -> Result<Option<(Manifest, Vec<Configuration>)>> {
+    ) -> Result<Option<Earlier>> {
         let exists = |name: &str| self.0.join(name).exists();
         let saved = Source::read(&self.0.join(EXPERIMENT)).ok();
         // The experiment that is being run may itself lie in the folder.
@@ -76,11 +76,11 @@ impl Folder {
                 failure.help("to keep the edits, run that file with --out set to its folder"),
             ));
         }
-        let configurations =
-            if exists(TRIALS) { self.read_trials().map_err(or_fresh)?.1 } else { Vec::new() };
-        if configurations.is_empty() {
+        let trials =
+            exists(TRIALS).then(|| self.read_trials(&old)).transpose().map_err(or_fresh)?;
+        let Some((columns, configurations)) = trials.filter(|(_, all)| !all.is_empty()) else {
             return Ok(None);
-        }
+        };
         let shards = match (old.shard, manifest.shard) {
             (Some(old), Some(new)) if old != new => Some(format!("shard {old}")),
             (None, Some(_)) => Some("a run that is not a shard".into()),
@@ -91,7 +91,7 @@ impl Folder {
             None if old.build != manifest.build && !leave.mix_builds => Err(self
                 .holds("trials of another build of this program")
                 .help("if its filters and measures are the same, go on with --mix-builds")),
-            None => Ok(Some((old, configurations))),
+            None => Ok(Some(Earlier { manifest: old, columns, configurations })),
         }
     }
 

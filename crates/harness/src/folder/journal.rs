@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::{Counts, Folder, PENDING_SWAPS, Swaps, TRIALS, swaps, trials};
+use super::{Columns, Counts, Folder, PENDING_SWAPS, Swaps, TRIALS, swaps, trials};
 use crate::failure::{Failure, Result};
 use crate::parameter::Settings;
 
@@ -15,6 +15,7 @@ const SYNC_EVERY: Duration = Duration::from_secs(5);
 
 pub struct Journal {
     folder: PathBuf,
+    added_columns: usize,
     files: Mutex<Files>,
 }
 
@@ -30,14 +31,18 @@ pub struct Files {
 
 impl Journal {
     /// Opens the `trials.csv` that [`Folder::save`] wrote.
-    pub fn open(folder: &Folder) -> Result<Self> {
+    pub fn open(folder: &Folder, columns: &Columns) -> Result<Self> {
         let path = folder.0.join(TRIALS);
         let trials = File::options()
             .append(true)
             .open(&path)
             .map_err(|error| Failure::writing(&path, error))?;
         let files = Files { trials, swaps: None, added: 0, synced: Instant::now(), fault: None };
-        Ok(Self { folder: folder.0.clone(), files: Mutex::new(files) })
+        Ok(Self {
+            folder: folder.0.clone(),
+            added_columns: columns.added.len(),
+            files: Mutex::new(files),
+        })
     }
 
     pub fn hold(&self) -> MutexGuard<'_, Files> {
@@ -51,7 +56,7 @@ impl Journal {
         counts: &Counts,
         swaps: &Swaps,
     ) -> Result<()> {
-        let row = trials::row([settings, built], repeat, counts);
+        let row = trials::row([settings, built], repeat, counts, self.added_columns);
         let histogram = (!swaps.is_empty()).then(|| swaps::pending_line(settings, repeat, swaps));
         let mut files = self.hold();
         if files.fault.is_none() {

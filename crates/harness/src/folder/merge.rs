@@ -35,6 +35,7 @@ pub fn merge(folders: &[Folder], partial: bool, mix_builds: bool) -> Result<(Run
             .chain((machines.len() > 1).then(|| MACHINE.into()))
             .collect(),
         built: names(|columns| &columns.built).sorted().collect(),
+        added: runs.iter().flat_map(|(_, run)| run.columns.added.clone()).unique().collect(),
     };
 
     let mut merged = BTreeMap::<_, Configuration>::new();

@@ -1,5 +1,6 @@
 //! A run's folder: the files that measuring writes, and that everything after it only reads.
 
+mod added;
 mod claim;
 mod journal;
 mod manifest;
@@ -7,6 +8,7 @@ mod merge;
 mod staging;
 mod swaps;
 mod trials;
+mod trials_reader;
 
 use std::path::{Path, PathBuf};
 
@@ -15,8 +17,7 @@ pub use journal::Journal;
 pub use manifest::{Column, KeyFileRecord, MACHINE, Manifest, Shard, TrialCount};
 pub use merge::merge;
 pub use swaps::Swaps;
-use trials::id;
-pub use trials::{Columns, Configuration, Counts, late_fractions};
+pub use trials::{Columns, Configuration, Counts, id, late_fractions};
 
 use crate::experiment::{Presentation, Source};
 use crate::failure::{Failure, Result};
@@ -40,6 +41,13 @@ pub struct Run {
     pub manifest: Manifest,
     pub columns: Columns,
     /// Sorted by their settings. Each has a trial.
+    pub configurations: Vec<Configuration>,
+}
+
+/// The run that a folder had when another began.
+pub struct Earlier {
+    pub manifest: Manifest,
+    pub columns: Columns,
     pub configurations: Vec<Configuration>,
 }
 
@@ -87,12 +95,12 @@ impl Folder {
         let manifest = Manifest::read(&self.0.join(MANIFEST))?;
         let source = Source::read(&self.0.join(EXPERIMENT))?;
         let presentation = Presentation::parse(&source)?;
-        let (columns, configurations) = self.read_trials()?;
+        let (columns, configurations) = self.read_trials(&manifest)?;
         Ok(Run { source, presentation, manifest, columns, configurations })
     }
 
-    fn read_trials(&self) -> Result<(Columns, Vec<Configuration>)> {
-        let (columns, mut configurations) = trials::read(&self.0.join(TRIALS))?;
+    fn read_trials(&self, manifest: &Manifest) -> Result<(Columns, Vec<Configuration>)> {
+        let (columns, mut configurations) = trials_reader::read(&self.0.join(TRIALS), manifest)?;
         swaps::read(&self.0.join(SWAPS), &self.0.join(PENDING_SWAPS), &mut configurations)?;
         Ok((columns, configurations))
     }

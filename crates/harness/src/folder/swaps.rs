@@ -8,7 +8,7 @@ use std::path::Path;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::trials::whole_lines;
+use super::trials_reader::whole_lines;
 use super::{Configuration, id};
 use crate::failure::{Failure, Result};
 use crate::filters::Attempt;

@@ -1,18 +1,16 @@
 //! `trials.csv`: one row per trial, with its parameters, the shape that resulted, and raw counts.
 
-use std::collections::{BTreeSet, HashMap};
-use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom, Write};
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::io::{self, Write};
 use std::sync::Arc;
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::Swaps;
-use crate::failure::{Failure, Result};
-use crate::parameter::{BUILT, Measure, Settings, Value};
+use super::added::{AddedCells, AddedColumn};
+use crate::parameter::{Measure, Settings, Value};
 
 /// What one trial counted. A count that it did not take is absent.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
@@ -43,8 +41,14 @@ pub struct Counts {
 }
 
 impl Counts {
+    /// The names of its columns.
+    pub(super) fn names() -> Vec<String> {
+        let fields = serde_json::to_value(Self::default()).unwrap_or_default();
+        fields.as_object().into_iter().flat_map(|fields| fields.keys().cloned()).collect()
+    }
+
     /// Says which counts cannot both be true, if any.
-    fn contradiction(&self) -> Option<&'static str> {
+    pub(super) fn contradiction(&self) -> Option<&'static str> {
         let parts = [
             (self.failures, self.offered, "failures exceed offered"),
             (
@@ -70,9 +74,24 @@ pub struct Configuration {
     /// Each repeat's number, from 1, and counts.
     pub trials: Vec<(u32, Counts)>,
     pub swaps: Swaps,
+    pub added: AddedCells,
+    /// Its id in the file, if the settings there no longer give that, as when a spreadsheet has rounded one.
+    pub stated_id: Option<Box<str>>,
 }
 
 impl Configuration {
+    /// With no trials.
+    pub fn new(settings: Settings, built: Settings) -> Self {
+        Self {
+            settings,
+            built,
+            trials: Vec::new(),
+            swaps: Swaps::default(),
+            added: AddedCells::default(),
+            stated_id: None,
+        }
+    }
+
     pub fn measure(&self) -> Measure {
         Measure::named(self.settings.word("measure")).unwrap_or(Measure::Accuracy)
     }
@@ -83,7 +102,7 @@ impl Configuration {
     }
 
     pub fn id(&self) -> String {
-        id(&self.settings)
+        self.stated_id.as_deref().map_or_else(|| id(&self.settings), String::from)
     }
 
     /// The inserts that a trial's histogram of swaps holds.
@@ -105,6 +124,7 @@ impl Configuration {
     pub(super) fn absorb(&mut self, other: Self) {
         let count = self.trials.len() + other.trials.len();
         self.swaps.merge(&other.swaps);
+        self.added.absorb(other.added);
         self.trials.extend(other.trials);
         self.trials.sort_by_key(|(repeat, _)| *repeat);
         self.trials.dedup_by_key(|(repeat, _)| *repeat);
@@ -113,22 +133,26 @@ impl Configuration {
         }
     }
 
-    /// A digest of each trial's row.
+    /// A digest of each trial's row, and of each cell that a user added.
     pub fn fingerprints(&self) -> impl Iterator<Item = u64> {
         let id = self.id();
-        self.trials.iter().map(move |trial| xxh3_64(format!("{id}{trial:?}").as_bytes()))
+        let parts = self.trials.iter().map(|trial| format!("{trial:?}"));
+        let parts = parts.chain(self.added.iter().map(|cell| format!("{cell:?}")));
+        parts.map(move |part| xxh3_64(format!("{id}{part}").as_bytes()))
     }
 }
 
 /// A short name that follows from the settings alone, and joins `swaps.csv` to `trials.csv`.
-pub(super) fn id(settings: &Settings) -> String {
+pub fn id(settings: &Settings) -> String {
     format!("c{:016x}", xxh3_64(settings.to_string().as_bytes()))
 }
 
-/// The names of the columns before `configuration`.
+/// The columns that differ from run to run.
 pub struct Columns {
     pub parameters: Arc<[String]>,
     pub built: Arc<[String]>,
+    /// They come last.
+    pub added: Vec<AddedColumn>,
 }
 
 /// The positions of the parameters whose first fraction comes far down the files. DuckDB picks a
@@ -157,18 +181,24 @@ fn writer<W: Write>(out: W, buffer: usize) -> csv::Writer<W> {
     csv::WriterBuilder::new().has_headers(false).buffer_capacity(buffer).from_writer(out)
 }
 
-fn cells([settings, built]: [&Settings; 2], fractions: &[usize]) -> Vec<String> {
-    settings.cells(fractions).chain(built.cells(&[])).chain([id(settings)]).collect()
+fn cells([settings, built]: [&Settings; 2], id: String, fractions: &[usize]) -> Vec<String> {
+    settings.cells(fractions).chain(built.cells(&[])).chain([id]).collect()
 }
 
-/// One trial's line.
+/// One trial's line, in a file to which a user has added that many columns.
 pub(super) fn row(
     configuration: [&Settings; 2],
     repeat: u32,
     counts: &Counts,
+    added: usize,
 ) -> io::Result<Vec<u8>> {
     let mut csv = writer(Vec::new(), 512);
-    csv.serialize((cells(configuration, &[]), repeat, counts))?;
+    csv.serialize((
+        cells(configuration, id(configuration[0]), &[]),
+        repeat,
+        counts,
+        vec![""; added],
+    ))?;
     csv.into_inner().map_err(csv::IntoInnerError::into_error)
 }
 
@@ -178,109 +208,15 @@ pub(super) fn write(
     configurations: &[Configuration],
 ) -> io::Result<()> {
     let (mut csv, fractions) = (writer(out, 1 << 16), late_fractions(configurations));
-    let counts = serde_json::to_value(Counts::default())?;
-    let counts =
-        counts.as_object().into_iter().flat_map(|counts| counts.keys().map(String::as_str));
+    let counts = Counts::names();
     let named = columns.parameters.iter().chain(&*columns.built).map(String::as_str);
-    csv.write_record(named.chain(["configuration", "repeat"]).chain(counts))?;
-    for configuration in configurations {
-        let cells = cells([&configuration.settings, &configuration.built], &fractions);
-        for (repeat, counts) in &configuration.trials {
-            csv.serialize((&cells, repeat, counts))?;
+    let ours = named.chain(["configuration", "repeat"]).chain(counts.iter().map(String::as_str));
+    csv.write_record(ours.chain(columns.added.iter().map(|(name, _)| &**name)))?;
+    for each in configurations {
+        let cells = cells([&each.settings, &each.built], each.id(), &fractions);
+        for (repeat, counts) in &each.trials {
+            csv.serialize((&cells, repeat, counts, each.added.of_trial(*repeat, &columns.added)))?;
         }
     }
     csv.flush()
-}
-
-/// The file up to the end of its last whole line. What follows was torn off by a kill or a full disk.
-pub(super) fn whole_lines(path: &Path) -> io::Result<impl Read + use<>> {
-    let mut file = File::open(path)?;
-    let (mut end, mut block) = (file.metadata()?.len(), Vec::new());
-    while end > 0 {
-        let start = file.seek(SeekFrom::Start(end.saturating_sub(4096)))?;
-        block.clear();
-        (&file).take(end - start).read_to_end(&mut block)?;
-        let line_end = block.iter().rposition(|&byte| byte == b'\n');
-        end = line_end.map_or(start, |at| start + at as u64 + 1);
-        if line_end.is_some() {
-            break;
-        }
-    }
-    file.rewind()?;
-    Ok(file.take(end))
-}
-
-/// The rows may be in any order.
-pub(super) fn read(path: &Path) -> Result<(Columns, Vec<Configuration>)> {
-    let fault = |cause: &dyn std::fmt::Display| Failure::reading(path, cause);
-    let mut csv = csv::Reader::from_reader(whole_lines(path).map_err(|error| fault(&error))?);
-    let header = csv.headers().map_err(|error| fault(&error))?.clone();
-    let position = |is_it: fn(&str) -> bool| header.iter().position(is_it);
-    let layout =
-        position(|name| name.starts_with(BUILT)).zip(position(|name| name == "configuration"));
-    let (built_start, id) = layout
-        .filter(|&(built, id)| {
-            built < id
-                && header.iter().take(2).eq(["filter", "measure"])
-                && header.get(id + 1) == Some("repeat")
-        })
-        .ok_or_else(|| fault(&"line 1 is not the header that filterbench wrote"))?;
-    let names = |from, to| header.iter().take(to).skip(from).map(String::from).collect();
-    let columns = Columns { parameters: names(0, built_start), built: names(built_start, id) };
-    let (mut configurations, mut positions) = (Vec::<Configuration>::new(), HashMap::new());
-    let (mut row, mut key, mut words) = (csv::StringRecord::new(), Vec::new(), BTreeSet::new());
-    while csv.read_record(&mut row).map_err(|error| fault(&error))? {
-        let line = row.position().map_or(0, |position| position.line());
-        let fault_here = |cause: &str| fault(&format!("line {line}: {cause}"));
-        let counts: Counts = row.deserialize(Some(&header)).map_err(|error| fault(&error))?;
-        let repeat = row[id + 1].parse().map_err(|_| fault_here("repeat is not a whole number"))?;
-        Measure::named(&row[1]).ok_or_else(|| fault_here("unknown measure"))?;
-        if let Some(contradiction) = counts.contradiction() {
-            return Err(fault_here(contradiction));
-        }
-        key.clear();
-        let parameters = || {
-            header.iter().zip(&row).take(built_start).map(|(name, cell)| match name {
-                "key_file" | "key_column" => cell,
-                _ => cell.strip_suffix(".0").unwrap_or(cell),
-            })
-        };
-        parameters().for_each(|cell| key.extend(cell.bytes().chain([0xff])));
-        let position = *positions.entry(xxh3_128(&key)).or_insert_with(|| {
-            configurations.push(Configuration {
-                settings: Settings::from_cells(
-                    columns.parameters.clone(),
-                    parameters(),
-                    &mut words,
-                ),
-                built: Settings::from_cells(
-                    columns.built.clone(),
-                    row.iter().skip(built_start),
-                    &mut words,
-                ),
-                trials: Vec::with_capacity(1),
-                swaps: Swaps::default(),
-            });
-            configurations.len() - 1
-        });
-        // Doubling would leave over a third of the largest allocations empty.
-        let trials = &mut configurations[position].trials;
-        if trials.len() == trials.capacity() {
-            trials.reserve_exact(1 + trials.len() / 4);
-        }
-        trials.push((repeat, counts));
-    }
-    configurations.sort_unstable_by(|a, b| a.settings.cmp(&b.settings));
-    for configuration in &mut configurations {
-        configuration.trials.sort_unstable_by_key(|(repeat, _)| *repeat);
-        if let Some(((repeat, _), _)) =
-            configuration.trials.iter().tuple_windows().find(|(a, b)| a.0 == b.0)
-        {
-            return Err(fault(&format!(
-                "repeat {repeat} of configuration {} is there twice",
-                configuration.id()
-            )));
-        }
-    }
-    Ok((columns, configurations))
 }

@@ -231,7 +231,7 @@ fn stress_adds_churn_and_overload_and_leaves_the_plans_own_verdict_and_charts() 
     );
 
     let output = desk.output(&format!("{flags} --verify --out b"));
-    assert!(String::from_utf8(output.stderr).unwrap().contains("each a whole line; --key-column"));
+    assert!(String::from_utf8(output.stderr).unwrap().contains("each a whole row; --key-column"));
     let chart = "charts/fp_rate-by-bits_per_key.svg";
     assert_eq!(desk.read(&format!("a/{chart}")), desk.read(&format!("b/{chart}")));
     let page = desk.read("a/report.html");

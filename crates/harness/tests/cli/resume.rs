@@ -194,3 +194,66 @@ fn dry_run_counts_what_is_left_and_writes_nothing() {
     );
     assert_eq!(select(&desk.rows("out/trials.csv"), "").len(), 3);
 }
+
+/// Writes `trials.csv` again as a spreadsheet does, with a column of notes at each of these positions.
+fn annotate(desk: &Desk, folder: &str, positions: &[usize]) {
+    let name = format!("{folder}/trials.csv");
+    let lines = Vec::from_iter(desk.read(&name).lines().enumerate().map(|(number, line)| {
+        let mut cells = Vec::from_iter(line.split(',').map(|cell| match cell.parse::<f64>() {
+            Ok(small) if small > 0.0 && small < 1e-4 => {
+                format!("{small:.5E}").replace(".00000", "")
+            }
+            _ => cell.into(),
+        }));
+        for &at in positions {
+            let note =
+                if number == 0 { format!("note{at}") } else { format!("\"row {number}, {at}\"") };
+            cells.insert(at.min(cells.len()), note);
+        }
+        cells.join(",") + "\r\n"
+    }));
+    desk.write(&name, format!("\u{feff}{}", lines.concat()));
+}
+
+#[test]
+fn trials_that_went_through_a_spreadsheet_stay_with_the_columns_that_were_added() {
+    let desk = Desk::new();
+    let sweep = "sweep --filter cuckoo --measure fill --capacity 500 --fp-target 0.00001,2^-20 --probes 10 --out out";
+    desk.run(&format!("{sweep} --trials 2"));
+    let swaps = desk.read("out/swaps.csv");
+    annotate(&desk, "out", &[0, 4, 999]);
+    assert!(desk.read("out/trials.csv").contains(",1E-5,"));
+    desk.run("report out");
+    assert!(desk.rows("out/summary.csv").iter().any(|row| row.text("fp_target") == "0.00001"));
+    let output = desk.output(&format!("{sweep} --trials 2"));
+    assert!(
+        String::from_utf8_lossy(&output.stderr).contains("has 4 of the trials already"),
+        "{output:?}"
+    );
+    assert_eq!(desk.read("out/swaps.csv"), swaps);
+    desk.run(&format!("{sweep} --trials 3"));
+    for at in [0, 4, 999] {
+        let notes = Vec::from_iter(
+            desk.rows("out/trials.csv").iter().map(|row| row.text(&format!("note{at}")).to_owned()),
+        );
+        let note = |number| format!("row {number}, {at}");
+        assert_eq!(notes, [note(1), note(2), String::new(), note(3), note(4), String::new()]);
+    }
+}
+
+#[test]
+fn merge_keeps_added_columns() {
+    let desk = Desk::new();
+    for shard in [1, 2] {
+        desk.run(&format!(
+            "sweep --filter bloom --capacity 1k,2k --trials 2 --shard {shard}/2 --out part{shard}"
+        ));
+    }
+    annotate(&desk, "part2", &[999]);
+    desk.run("merge part1 part2 --out all");
+    let noted =
+        desk.rows("all/trials.csv").into_iter().filter(|row| !row.text("note999").is_empty());
+    assert_eq!(noted.count(), desk.rows("part2/trials.csv").len());
+    annotate(&desk, "all", &[0]);
+    desk.refuses("merge part1 part2 --out all", &["that these shards do not"]);
+}

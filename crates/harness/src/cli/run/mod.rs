@@ -134,7 +134,8 @@ pub fn measure(
     registry: &Registry,
     then: impl FnOnce(&Folder, &Run) -> Result<()>,
 ) -> Result<()> {
-    let columns = Columns { parameters: registry.columns(), built: grid.built_columns() };
+    let mut columns =
+        Columns { parameters: registry.columns(), built: grid.built_columns(), added: Vec::new() };
     let settings = grid.points.iter().map(|point| &point.settings).collect_vec();
     check_names(&experiment.presentation, &experiment.source, &settings, &columns.built)?;
     let mut manifest = manifest::manifest(experiment, &grid, options.shard, registry);
@@ -162,7 +163,7 @@ pub fn measure(
             earlier,
             &folder,
             (&grid, experiment.trials),
-            &columns,
+            &mut columns,
             &mut work,
             &mut manifest,
         )
@@ -235,7 +236,7 @@ fn record(
     schedule: &Schedule,
     done: u64,
 ) -> Result<()> {
-    let (journal, left) = (Arc::new(Journal::open(folder)?), work.trials());
+    let (journal, left) = (Arc::new(Journal::open(folder, columns)?), work.trials());
     if done > 0 {
         let rest = if left > 0 {
             format!("{left} to go")

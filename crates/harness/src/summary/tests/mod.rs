@@ -9,7 +9,7 @@ use std::sync::{Arc, LazyLock};
 
 use super::{Row, Summary};
 use crate::experiment::{Presentation, Source};
-use crate::folder::{Columns, Configuration, Counts, MACHINE, Manifest, Run, Swaps};
+use crate::folder::{Columns, Configuration, Counts, MACHINE, Manifest, Run};
 use crate::parameter::{Settings, Value};
 use crate::registry::Registry;
 
@@ -26,12 +26,8 @@ fn run(experiment: &str, cases: Vec<Case<'_>>) -> Run {
         for (name, value) in written.split(' ').filter_map(|pair| pair.split_once('=')) {
             settings.set(name, Value::from_cell(value));
         }
-        Configuration {
-            settings,
-            built: Settings::empty([].into()),
-            trials: (1..).zip(trials).collect(),
-            swaps: Swaps::default(),
-        }
+        let trials = (1..).zip(trials).collect();
+        Configuration { trials, ..Configuration::new(settings, Settings::empty([].into())) }
     };
     let source = Source::new("test", experiment);
     Run {
@@ -39,7 +35,7 @@ fn run(experiment: &str, cases: Vec<Case<'_>>) -> Run {
         source,
         manifest: serde_json::from_str(&MANIFEST).unwrap(),
         configurations: cases.into_iter().map(configuration).collect(),
-        columns: Columns { parameters, built: [].into() },
+        columns: Columns { parameters, built: [].into(), added: Vec::new() },
     }
 }
 
