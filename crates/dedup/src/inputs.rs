@@ -150,7 +150,7 @@ impl<'a> Inputs<'a> {
                 return Ok(None);
             }
         }
-        Ok(Some(reader.reading().clone()))
+        Ok(Some(reader.into_reading()))
     }
 }
 

@@ -117,6 +117,7 @@ impl Hints<'_> {
             stray_quotes: (!is_split && self.head.has_quoting).then_some(stray_quotes),
             standing,
             is_only_a_rival: false,
+            is_checked: false,
             is_quoting_stated: self.options.quotes.is_some(),
             allows_nul: self.options.allow_nul(),
         }

@@ -1,14 +1,11 @@
 //! Takes keys from lines of JSON.
 
-use std::borrow::Cow;
-use std::fmt;
 use std::ops::Range;
 
 use itertools::Itertools;
-use serde::Deserialize;
-use serde::de::{self, Deserializer as _, IgnoredAny, MapAccess, Visitor};
+use jiter::{Jiter, JiterError};
+use memchr::{memchr, memmem};
 use serde_json::Value;
-use serde_json::value::RawValue;
 
 use crate::columns::no_such;
 use crate::key::{Key, Rows};
@@ -58,87 +55,116 @@ fn field(given: &str, objects: &[&Value]) -> Option<FieldPath> {
 
 /// Is it an object with something in it? No valid row of a table is.
 pub fn is_object(line: &[u8]) -> bool {
-    line.trim_ascii().starts_with(b"{")
-        && line.contains(&b'"')
-        && serde_json::from_slice::<IgnoredAny>(line).is_ok()
+    line.trim_ascii().starts_with(b"{") && line.contains(&b'"') && check(line).is_ok()
 }
 
-/// The key that these fields of a line make; with no fields, the line. `values` is only for room.
-pub fn key<'a>(
-    text: &'a [u8],
-    line: Range<usize>,
-    fields: &[FieldPath],
-    values: &mut Vec<Option<&'a str>>,
-    rows: &mut Rows,
-) -> Result<Key, serde_json::Error> {
-    let json = str::from_utf8(&text[line.clone()]).map_err(de::Error::custom)?;
-    if fields.is_empty() {
-        return serde_json::from_str::<IgnoredAny>(json).map(|_| Key::InText(line));
+/// Finds the keys of lines.
+pub struct Parser<'a> {
+    fields: &'a [FieldPath],
+    /// Has an earlier pass found every line sound? Nothing after the key is then parsed.
+    is_checked: bool,
+    /// Where each field's value stands in the latest line. An absent one is empty.
+    values: Vec<Range<usize>>,
+}
+
+impl<'a> Parser<'a> {
+    pub fn new(fields: &'a [FieldPath], is_checked: bool) -> Self {
+        Self { fields, is_checked, values: vec![0..0; fields.len()] }
     }
-    values.clear();
-    values.resize(fields.len(), None);
-    members(json, |part| &fields[part][0], values)?;
-    for (path, value) in fields.iter().zip(values.iter_mut()) {
-        for name in &path[1..] {
-            let object = value.take().filter(|value| value.starts_with('{'));
-            object
-                .map_or(Ok(()), |object| members(object, |_| name, std::slice::from_mut(value)))?;
+
+    /// The key that the fields of a line make; with no fields, the line.
+    #[inline]
+    pub fn key(&mut self, text: &[u8], line: Range<usize>, rows: &mut Rows) -> Result<Key, Error> {
+        let json = &text[line.clone()];
+        if self.fields.is_empty() {
+            return check(json).map(|()| Key::InText(line)).map_err(not_json);
         }
-    }
-    Ok(rows.make_key(fields.len(), |part, made| write(values[part], made)))
-}
-
-/// Adds a value to a key, and says whether it is more than nothing.
-fn write(value: Option<&str>, key: &mut Vec<u8>) -> bool {
-    let value = value.unwrap_or_default();
-    let string = match value.as_bytes() {
-        [b'"', inside @ .., b'"'] if !inside.contains(&b'\\') => Some(Cow::from(inside)),
-        [b'"', ..] => {
-            serde_json::from_str::<String>(value).ok().map(|text| text.into_bytes().into())
+        self.find_values(json)
+            .or_else(|_| self.find_values(&without_surrogates(json)))
+            .map_err(not_json)?;
+        if let [value] = &self.values[..]
+            && let [b'"', inside @ .., b'"'] = &json[value.clone()]
+            && !inside.is_empty()
+            && memchr(b'\\', inside).is_none()
+        {
+            return Ok(Key::InText(line.start + value.start + 1..line.start + value.end - 1));
         }
-        _ => None,
-    };
-    key.extend(string.is_none().then_some(NOT_A_STRING));
-    key.extend_from_slice(string.as_deref().unwrap_or(value.as_bytes()));
-    !["", "null", "\"\""].contains(&value)
-}
-
-/// Sets each of `values` to the text of the object's member that `name` gives for its position.
-fn members<'a, 'n>(
-    object: &'a str,
-    name: impl Fn(usize) -> &'n String,
-    values: &mut [Option<&'a str>],
-) -> Result<(), serde_json::Error> {
-    let mut parser = serde_json::Deserializer::from_str(object);
-    parser.deserialize_map(Members { name, values })?;
-    parser.end()
-}
-
-struct Members<'v, 'a, F> {
-    name: F,
-    values: &'v mut [Option<&'a str>],
-}
-
-/// Unlike a bare `Cow`, it borrows from the line where it can.
-#[derive(Deserialize)]
-struct Name<'a>(#[serde(borrow)] Cow<'a, str>);
-
-impl<'a, 'n, F: Fn(usize) -> &'n String> Visitor<'a> for Members<'_, 'a, F> {
-    type Value = ();
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("an object")
+        Ok(rows
+            .make_key(self.values.len(), |part, key| write(&json[self.values[part].clone()], key)))
     }
 
-    fn visit_map<A: MapAccess<'a>>(self, mut object: A) -> Result<(), A::Error> {
-        while let Some(Name(name)) = object.next_key()? {
-            let value = object.next_value::<&RawValue>()?.get();
-            for (part, slot) in self.values.iter_mut().enumerate() {
-                if *(self.name)(part) == name && slot.replace(value).is_some() {
-                    return Err(de::Error::custom(format!("the field `{name}` is there twice")));
-                }
+    #[inline]
+    fn find_values(&mut self, json: &[u8]) -> Result<(), String> {
+        for (path, value) in self.fields.iter().zip(&mut self.values) {
+            *value = 0..json.len();
+            for (depth, name) in path.iter().enumerate() {
+                let object = &json[value.clone()];
+                let is_object = depth == 0 || object.starts_with(b"{");
+                let member = if is_object { member(object, name, self.is_checked)? } else { 0..0 };
+                *value = value.start + member.start..value.start + member.end;
             }
         }
         Ok(())
     }
+}
+
+/// Where the value of an object's member stands, or an empty range. With `is_checked`, it stops there.
+#[inline]
+fn member(object: &[u8], name: &str, is_checked: bool) -> Result<Range<usize>, String> {
+    let mut parser = Jiter::new(object).with_allow_inf_nan();
+    let mut found = 0..0;
+    let mut next = parser.next_object_bytes().map_err(explain)?.map(|key| key == name.as_bytes());
+    while let Some(is_wanted) = next {
+        let kind = parser.peek().map_err(explain)?;
+        let start = parser.current_index();
+        parser.known_skip(kind).map_err(explain)?;
+        if is_wanted && !found.is_empty() {
+            return Err(format!("the field `{name}` is there twice"));
+        } else if is_wanted {
+            found = start..parser.current_index();
+            if is_checked {
+                return Ok(found);
+            }
+        }
+        next = parser.next_key_bytes().map_err(explain)?.map(|key| key == name.as_bytes());
+    }
+    parser.finish().map_err(explain).map(|()| found)
+}
+
+/// Is it one value?
+fn check(json: &[u8]) -> Result<(), String> {
+    let parse = |json: &[u8]| {
+        let mut parser = Jiter::new(json).with_allow_inf_nan();
+        parser.next_skip().and_then(|()| parser.finish()).map_err(explain)
+    };
+    parse(json).or_else(|_| parse(&without_surrogates(json)))
+}
+
+/// A line of the same structure. JSON allows half of a surrogate pair, as in a text that was cut inside
+/// an emoji, and the parser does not.
+#[cold]
+fn without_surrogates(json: &[u8]) -> Vec<u8> {
+    let mut copy = json.to_vec();
+    memmem::find_iter(json, b"\\ud")
+        .chain(memmem::find_iter(json, b"\\uD"))
+        .for_each(|at| copy[at + 2] = b'0');
+    copy
+}
+
+/// Adds a value to a key, and says whether it is more than nothing.
+fn write(value: &[u8], key: &mut Vec<u8>) -> bool {
+    match value.starts_with(b"\"").then(|| Jiter::new(value)).as_mut().map(Jiter::next_bytes) {
+        Some(Ok(string)) => key.extend_from_slice(string),
+        _ => key.extend([NOT_A_STRING].iter().chain(value)),
+    }
+    !matches!(value, b"" | b"null" | b"\"\"")
+}
+
+#[cold]
+fn explain(error: JiterError) -> String {
+    format!("{}, at byte {}", error.error_type, error.index + 1)
+}
+
+fn not_json(cause: String) -> Error {
+    Error::new(format!("it is not one JSON object on a line: {cause}"))
 }

@@ -116,9 +116,10 @@ impl<'a> Reader<'a> {
         Self { goal, ..self }
     }
 
-    /// The best of the readings that have fitted so far.
-    pub fn reading(&self) -> &Reading {
-        &self.scans[0].reading
+    /// After the last block: the reading that the whole file fits, for [`again`](Self::again).
+    pub fn into_reading(self) -> Reading {
+        let is_checked = self.window.is_at_end && self.window.text().is_empty();
+        Reading { is_checked, ..Reading::clone(&self.scans[0].reading) }
     }
 
     /// Reads to the end. Returns the best reading's rank, or why it does not fit.

@@ -6,7 +6,7 @@ use crate::json::FieldPath;
 use crate::split::Dialect;
 use crate::stray_quotes::StrayQuotes;
 
-/// One way to read a file. [`Reader::reading`](crate::Reader::reading) gives the one that is in use.
+/// One way to read a file.
 #[derive(Clone, Debug)]
 pub struct Reading {
     pub(crate) dialect: Dialect,
@@ -24,6 +24,8 @@ pub struct Reading {
     pub(crate) standing: Standing,
     /// Is it too unlikely to be used, and only a reason to doubt another?
     pub(crate) is_only_a_rival: bool,
+    /// Has the whole file been found to fit it?
+    pub(crate) is_checked: bool,
     pub(crate) is_quoting_stated: bool,
     pub(crate) allows_nul: bool,
 }

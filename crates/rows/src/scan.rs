@@ -133,7 +133,9 @@ impl Scan {
         let mut splitter = Splitter::new(reading.dialect, text, start, reading.fields_needed());
         let header = reading.header.as_ref().map(|header| &header.text[..]);
         let watches_quotes = self.seen.stray_quotes.is_some() && memchr(b'"', text).is_some();
-        let (mut json_values, mut open_quote) = (Vec::new(), None);
+        let fields = if let KeyPlace::Json(fields) = &reading.key { &fields[..] } else { &[] };
+        let mut json = json::Parser::new(fields, reading.is_checked);
+        let mut open_quote = None;
         while splitter.has_more() && splitter.position < start + BLOCK {
             let from = splitter.position;
             let row = match splitter.row() {
@@ -165,9 +167,8 @@ impl Scan {
                     KeyPlace::Columns { columns, unquotes } => {
                         rows.key_of_fields(text, &splitter.fields, columns, *unquotes)
                     }
-                    KeyPlace::Json(fields) => {
-                        json::key(text, row.content, fields, &mut json_values, rows)
-                            .map_err(|error| (from, not_json(&error)))?
+                    KeyPlace::Json(_) => {
+                        json.key(text, row.content, rows).map_err(|error| (from, error))?
                     }
                 }
             };
@@ -253,10 +254,4 @@ fn ragged(found: usize, width: usize) -> Error {
         "the row has {more} fields than the {width} of the first: it has {found}, so {likely}"
     ))
     .or_switch("if rows may differ in length, and the key is in its place in each", "ragged")
-}
-
-fn not_json(error: &serde_json::Error) -> Error {
-    // The parser saw only this line.
-    let cause = error.to_string().replace(" at line 1 column ", ", at byte ");
-    Error::new(format!("it is not one JSON object on a line: {cause}"))
 }

@@ -54,6 +54,8 @@ fn every_command_and_experiment_runs() {
     let desk = Desk::new();
     desk.write("ids.txt", (0..30_000).map(|n| format!("id-{}\n", n % 20_000)).collect::<String>());
     desk.write("orders.csv", "id,amount\n1,5\n2,6\n1,7\n");
+    desk.write("monday.jsonl", "{\"user\":{\"id\":1}}\n");
+    desk.write("tuesday.jsonl", "{\"user\":{\"id\":1}}\n{\"user\":{\"id\":2}}\n");
     let (mut texts, mut ran) = (Vec::new(), 0);
     for (_, page) in pages() {
         for experiment in blocks(&page, "toml") {
