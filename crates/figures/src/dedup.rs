@@ -5,7 +5,9 @@ use itertools::Itertools;
 use crate::{Result, median_of, rows, table};
 
 pub fn speed() -> Result<String> {
-    let rows = rows("results/dedup.csv")?;
+    let all = rows("results/dedup.csv")?;
+    // Only the tools that de-duplicate have their rows counted.
+    let (rows, alone): (Vec<_>, Vec<_>) = all.into_iter().partition(|row| !row["lines"].is_empty());
     let tools = rows.iter().map(|row| row["tool"].as_str()).unique().collect_vec();
     let mut lines = Vec::new();
     for input in rows.chunk_by(|a, b| a["input"] == b["input"]) {
@@ -34,5 +36,17 @@ pub fn speed() -> Result<String> {
         }
         lines.push(cells);
     }
-    Ok(table(&[&["input"], &tools[..]].concat(), lines))
+    let on_gzip =
+        rows.iter().filter(|row| alone.iter().any(|other| other["input"] == row["input"]));
+    let exact = median_of(on_gzip.filter(|row| row["tool"] == "exact"), "seconds")?;
+    let mut shares = Vec::new();
+    for tool in alone.iter().map(|row| row["tool"].as_str()).unique() {
+        let seconds = median_of(alone.iter().filter(|row| row["tool"] == tool), "seconds")?;
+        shares.push(format!("{:.2}x the time of `{tool}` ({seconds:.2} s)", exact / seconds));
+    }
+    Ok(format!(
+        "{}\nOn gzip, exact `dedup` takes {},\nwhich only decompress to a new file.\n",
+        table(&[&["input"], &tools[..]].concat(), lines),
+        shares.join(" and ")
+    ))
 }

@@ -125,8 +125,8 @@ impl Hints<'_> {
 
     /// The reading of JSON lines by these fields.
     pub fn json(&self, fields: Vec<FieldPath>) -> Reading {
-        // The lines of a `.json` file may be pieces of one value. Other whole lines need not be parsed.
-        let is_parsed = !fields.is_empty() || self.extension == "json";
+        // A file that is named as JSON may be one value over many lines, which must not be cut.
+        let is_parsed = !fields.is_empty() || JSON_EXTENSIONS.contains(&self.extension);
         let key = if is_parsed { KeyPlace::Json(fields) } else { KeyPlace::WholeRow };
         Reading {
             stray_quotes: None,

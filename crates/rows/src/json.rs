@@ -113,7 +113,7 @@ impl<'a> Parser<'a> {
 fn member(object: &[u8], name: &str, is_checked: bool) -> Result<Range<usize>, String> {
     let mut parser = Jiter::new(object).with_allow_inf_nan();
     let mut found = 0..0;
-    let mut next = parser.next_object_bytes().map_err(explain)?.map(|key| key == name.as_bytes());
+    let mut next = parser.next_object().map_err(explain)?.map(|key| key == name);
     while let Some(is_wanted) = next {
         let kind = parser.peek().map_err(explain)?;
         let start = parser.current_index();
@@ -126,7 +126,7 @@ fn member(object: &[u8], name: &str, is_checked: bool) -> Result<Range<usize>, S
                 return Ok(found);
             }
         }
-        next = parser.next_key_bytes().map_err(explain)?.map(|key| key == name.as_bytes());
+        next = parser.next_key().map_err(explain)?.map(|key| key == name);
     }
     parser.finish().map_err(explain).map(|()| found)
 }
@@ -153,8 +153,8 @@ fn without_surrogates(json: &[u8]) -> Vec<u8> {
 
 /// Adds a value to a key, and says whether it is more than nothing.
 fn write(value: &[u8], key: &mut Vec<u8>) -> bool {
-    match value.starts_with(b"\"").then(|| Jiter::new(value)).as_mut().map(Jiter::next_bytes) {
-        Some(Ok(string)) => key.extend_from_slice(string),
+    match value.starts_with(b"\"").then(|| Jiter::new(value)).as_mut().map(Jiter::next_str) {
+        Some(Ok(string)) => key.extend_from_slice(string.as_bytes()),
         _ => key.extend([NOT_A_STRING].iter().chain(value)),
     }
     !matches!(value, b"" | b"null" | b"\"\"")

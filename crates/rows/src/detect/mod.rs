@@ -9,6 +9,7 @@ use crate::columns::{self, Column};
 use crate::head::Head;
 use crate::hints::Hints;
 use crate::reading::{Header, KeyPlace, Standing, Width};
+use crate::stray_quotes::SEPARATORS;
 use crate::table::Table;
 use crate::text::Window;
 use crate::{Error, Options, Quotes, Reading, json, scan};
@@ -150,10 +151,15 @@ fn no_such_column(hints: &Hints<'_>, tables: &[Table<'_>], columns: &[Column<'_>
     let find = |table: &Table<'_>, row: usize| {
         columns::find(columns, &table.names(row), table.rows[row].width, true)
     };
-    let error = match find(table, start) {
+    let mut error = match find(table, start) {
         Err(missing) => missing.explain(table.cells(start)),
         Ok(_) => Error::new("its first rows could be titles, or rows of a table"),
     };
+    if table.rows[start].width == 1
+        && table.rows[start].text.iter().any(|byte| SEPARATORS.contains(byte))
+    {
+        error = error.or_option("if that is several columns", "separator", "CHARACTER");
+    }
     let rows = tables.iter().flat_map(|table| (0..table.rows.len()).map(move |row| (table, row)));
     let later =
         rows.filter(|&(table, row)| table.rows[row].is_content() && find(table, row).is_ok());

@@ -54,7 +54,7 @@ fn line_that_is_no_object_is_refused() {
         assert!(keys(text, &columns("id")).contains(part), "{text}");
     }
     let pretty = "[\n{\n\"id\": 1\n},\n{\n\"id\": 2\n}\n]\n";
-    for list in ["", "id"] {
-        assert!(keys_in("all.json", pretty, &columns(list)).starts_with("error: line 1"));
+    for (name, list) in [("all.json", ""), ("all.json", "id"), ("all.jsonl", "")] {
+        assert!(keys_in(name, pretty, &columns(list)).starts_with("error: line 1"));
     }
 }
