@@ -150,6 +150,10 @@ impl<'a> Inputs<'a> {
                 return Ok(None);
             }
         }
+        if reader.has_joined_lines() && self.readings.len() < self.sources.len() {
+            let name = source.name();
+            self.observer.notice(&format!("{name} is read as a table with cells of several lines; if each line is a row, use --lines"));
+        }
         Ok(Some(reader.into_reading()))
     }
 }

@@ -51,6 +51,10 @@ impl Error {
         self
     }
 
+    pub(crate) fn suggests(&self, option: &str) -> bool {
+        self.remedies.iter().any(|remedy| remedy.option == option)
+    }
+
     pub(crate) fn or_lines(self) -> Self {
         self.or_switch("if each line is a row, whatever it holds", "lines")
     }

@@ -85,7 +85,7 @@ fn is_content(line: &[u8]) -> bool {
 }
 
 /// The first line end outside quotes tells. Plain lines may hold a carriage return, though, so there
-/// it counts only if no line feed follows.
+/// it counts only if no line feed follows, other than at the very end.
 fn line_end(
     window: &mut Window,
     options: &Options,
@@ -108,7 +108,9 @@ fn line_end(
         return Ok(b'\r');
     }
     let line_feed = window.read_until(|text| {
-        first(text, b"\n").or((text.len() > HEAD_BYTES).then_some(usize::MAX))
+        first(text, b"\n")
+            .filter(|&end| end < text.len())
+            .or((text.len() > HEAD_BYTES).then_some(usize::MAX))
     })?;
     Ok(if line_feed.is_some_and(|end| end <= HEAD_BYTES) { b'\n' } else { b'\r' })
 }

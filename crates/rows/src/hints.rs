@@ -118,6 +118,7 @@ impl Hints<'_> {
             standing,
             is_only_a_rival: false,
             is_checked: false,
+            is_called_a_table: Self::need_a_table(self.extension, self.options),
             is_quoting_stated: self.options.quotes.is_some(),
             allows_nul: self.options.allow_nul(),
         }

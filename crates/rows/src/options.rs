@@ -48,7 +48,8 @@ impl Options {
 pub enum Quotes {
     /// In quotes, with each quote inside written twice (RFC 4180).
     Doubled,
-    /// In quotes, with a backslash before each quote inside, as Spark and MySQL write.
+    /// In quotes, with a backslash before each quote inside, as Spark writes. Or with none, and a
+    /// backslash before each separator and line end, as MySQL does.
     Backslash,
     /// Not at all: a quote is an ordinary character.
     None,

@@ -116,6 +116,12 @@ impl<'a> Reader<'a> {
         Self { goal, ..self }
     }
 
+    /// Has a cell spanned lines, in a file that neither its name nor the options call a table?
+    pub fn has_joined_lines(&self) -> bool {
+        let best = &self.scans[0];
+        best.has_spanned_lines() && !best.reading.is_called_a_table
+    }
+
     /// After the last block: the reading that the whole file fits, for [`again`](Self::again).
     pub fn into_reading(self) -> Reading {
         let is_checked = self.window.is_at_end && self.window.text().is_empty();
@@ -173,9 +179,12 @@ impl<'a> Reader<'a> {
                 continue;
             }
             let best = &agreeing[0];
-            differing
-                .retain(|(other, _)| !other.reading.is_only_a_rival || other.rank() <= best.rank());
-            let tie = differing.iter().find(|(other, _)| other.rank() <= best.rank());
+            // A mere rival may lead, and then any reading that could be used is as good as it is.
+            let usable =
+                agreeing.iter().filter(|scan| !scan.reading.is_only_a_rival).map(Scan::rank).min();
+            let is_as_good = |other: &Scan| usable.is_none_or(|rank| other.rank() <= rank);
+            differing.retain(|(other, _)| !other.reading.is_only_a_rival || is_as_good(other));
+            let tie = differing.iter().find(|(other, _)| is_as_good(other));
             if !differing.is_empty() && self.source.can_be_read_again() {
                 let winner = settle::winner(self.source, &self.scans, self.goal)?;
                 self.scans = vec![self.scans.swap_remove(winner)];

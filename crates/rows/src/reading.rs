@@ -26,6 +26,7 @@ pub struct Reading {
     pub(crate) is_only_a_rival: bool,
     /// Has the whole file been found to fit it?
     pub(crate) is_checked: bool,
+    pub(crate) is_called_a_table: bool,
     pub(crate) is_quoting_stated: bool,
     pub(crate) allows_nul: bool,
 }

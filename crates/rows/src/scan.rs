@@ -63,6 +63,10 @@ impl Scan {
         Self { reading, seen }
     }
 
+    pub fn has_spanned_lines(&self) -> bool {
+        self.seen.has_spanned_lines
+    }
+
     pub fn rank(&self) -> Rank {
         let standing = self.reading.standing;
         Rank {
@@ -88,10 +92,13 @@ impl Scan {
             return false;
         }
         let lacks = |bytes: &[u8]| memmem::find(text, bytes).is_none();
-        let both_quote = ![ours.dialect.quotes, theirs.dialect.quotes].contains(&Quotes::None);
+        let styles = [ours.dialect.quotes, theirs.dialect.quotes];
+        if styles.contains(&Quotes::Backslash) && !lacks(b"\\") {
+            return false;
+        }
         let is_twin = ours.dialect.separator == theirs.dialect.separator
             && self.seen == before.seen
-            && (!has_quotes || (both_quote && lacks(b"\\") && lacks(b"\"\"")));
+            && (!has_quotes || (!styles.contains(&Quotes::None) && lacks(b"\"\"")));
         if is_twin {
             self.seen = after.seen;
             return true;
@@ -114,7 +121,12 @@ impl Scan {
             // Lines have no other limit than a row's length.
             let is_lines = reading.standing == Standing::Lines && reading.stray_quotes.is_none();
             let could_be_lines = reading.format() == Format::WholeRows && !is_lines;
-            let error = if could_be_lines { error.or_lines() } else { error };
+            let mut error = if could_be_lines { error.or_lines() } else { error };
+            // The second row is as likely to be right as the first.
+            if matches!(reading.width, Width::Exactly(_)) && line == reading.title_lines + 2 && error.suggests("ragged") {
+                let condition = "if the line above is a title, or a header that lacks a name and columns are numbered";
+                error = error.or_option(condition, "skip", line - 1);
+            }
             Misfit { error: error.at_line(line), nearness }
         })
     }
@@ -131,7 +143,12 @@ impl Scan {
             return Ok(());
         }
         let mut splitter = Splitter::new(reading.dialect, text, start, reading.fields_needed());
-        let header = reading.header.as_ref().map(|header| &header.text[..]);
+        // In one column, a value may well equal its name.
+        let header = reading
+            .header
+            .as_ref()
+            .filter(|header| header.names.len() > 1)
+            .map(|header| &header.text[..]);
         let watches_quotes = self.seen.stray_quotes.is_some() && memchr(b'"', text).is_some();
         let fields = if let KeyPlace::Json(fields) = &reading.key { &fields[..] } else { &[] };
         let mut json = json::Parser::new(fields, reading.is_checked);
@@ -164,6 +181,7 @@ impl Scan {
                 match &reading.key {
                     _ if header == Some(content) => Key::Header,
                     KeyPlace::WholeRow => Key::InText(row.content),
+                    KeyPlace::Columns { .. } if row.width < splitter.fields.len() => Key::None,
                     KeyPlace::Columns { columns, unquotes } => {
                         rows.key_of_fields(text, &splitter.fields, columns, *unquotes)
                     }
@@ -201,10 +219,14 @@ impl Scan {
         }
         let needed = self.reading.fields_needed();
         match seen.width {
-            _ if row.width < needed => Err(Error::new(format!(
-                "the row ends after field {}, and the key is field {needed}; if the row is a total or a note, remove it",
-                row.width
-            ))),
+            Width::Exactly(_) if row.width < needed => {
+                let cause = format!(
+                    "the row ends after field {}, and the key is field {needed}",
+                    row.width
+                );
+                Err(Error::new(cause)
+                    .or_switch("if such rows are totals or notes, to be kept", "ragged"))
+            }
             Width::Exactly(width) if row.width != width => Err(ragged(row.width, width)),
             Width::Unknown if content.starts_with(b"#") => Ok(()),
             Width::Unknown if row.width > 1 => {

@@ -20,9 +20,12 @@ pub enum Goal {
 
 /// The position of the best reading that the whole file fits.
 pub fn winner(source: &Source, scans: &[Scan], goal: Goal) -> Result<usize, Error> {
+    let reading = |position: usize| &*scans[position].reading;
     let (mut fitting, mut nearest) = (Vec::new(), None);
     for (position, scan) in scans.iter().enumerate() {
-        if fitting.iter().any(|(rank, _)| *rank < scan.best_possible_rank()) {
+        if fitting.iter().any(|&(rank, other)| {
+            rank < scan.best_possible_rank() && !reading(other).is_only_a_rival
+        }) {
             continue;
         }
         match Reader::again(source, &scan.reading)?.finish()? {
@@ -30,7 +33,6 @@ pub fn winner(source: &Source, scans: &[Scan], goal: Goal) -> Result<usize, Erro
             Err(misfit) => nearest = Some(Misfit::nearer(nearest, misfit)),
         }
     }
-    let reading = |position: usize| &*scans[position].reading;
     let usable = fitting.iter().filter(|(_, position)| !reading(*position).is_only_a_rival);
     let Some(&(best_rank, best)) = usable.min() else {
         return Err(nearest.map_or_else(|| Error::new("no reading fits it"), |misfit| misfit.error));
@@ -84,7 +86,8 @@ fn outcome(
 
 /// The error for two readings that both fit, with the option that chooses each.
 pub fn doubt(one: &Reading, other: &Reading) -> Error {
-    let both = [one, other];
+    let mut both = [one, other];
+    both.sort_by_key(|reading| (reading.dialect.separator.is_none(), reading.title_lines));
     let error = |ways: [String; 2]| {
         Error::new(format!(
             "it could be read as {} or as {}, with different results",

@@ -26,7 +26,7 @@ pub struct Splitter<'a> {
     pub position: usize,
     /// The first fields of the latest row, with any quotes. There is room for as many as are wanted.
     pub fields: Vec<Range<usize>>,
-    /// Has a quoted field had a line end in it?
+    /// Has a field had a line end in it?
     pub has_spanned_lines: bool,
 }
 
@@ -100,6 +100,17 @@ impl<'a> Splitter<'a> {
             let mut stop = self.marks.next();
             if text.get(stop) == Some(&b'"') {
                 stop = self.end_of_field_with_quote(from, stop, &mut strays)?;
+            }
+            if self.dialect.quotes == Quotes::Backslash
+                && stop < text.len()
+                && self.is_escaped(stop)
+            {
+                // MySQL escapes separators and line ends in this way, and quotes no field.
+                self.has_spanned_lines |= text[stop] == self.dialect.line_end;
+                if stop + 1 == text.len() && text[stop] == self.dialect.line_end {
+                    return Err(Fault::Unclosed(stop));
+                }
+                continue;
             }
             let byte = text.get(stop).copied().unwrap_or(self.dialect.line_end);
             let is_last = Some(byte) != self.dialect.separator;
@@ -178,6 +189,10 @@ impl<'a> Splitter<'a> {
         Ok(mark)
     }
 
+    fn is_escaped(&self, at: usize) -> bool {
+        self.text[..at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1
+    }
+
     #[inline(always)]
     fn closing_quote(&mut self, opening: usize) -> Result<usize, Fault> {
         loop {
@@ -185,9 +200,7 @@ impl<'a> Splitter<'a> {
             match self.text.get(at) {
                 None => return Err(Fault::Unclosed(opening)),
                 Some(b'"') if self.dialect.quotes == Quotes::Backslash => {
-                    let backslashes =
-                        self.text[..at].iter().rev().take_while(|&&byte| byte == b'\\');
-                    if backslashes.count() % 2 == 0 {
+                    if !self.is_escaped(at) {
                         return Ok(at);
                     }
                 }

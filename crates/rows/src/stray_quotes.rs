@@ -57,13 +57,17 @@ impl StrayQuotes {
             self.cells -= i64::from(self.is_open) + i64::from(opens.is_none());
             self.is_open = opens.is_some();
         }
+        // The table's separator may be none of the usual ones.
+        let follows_no_word = |at: usize| !line[..at].last().is_some_and(u8::is_ascii_alphanumeric);
+        if self.is_called_a_table && memchr_iter(b'"', line).any(follows_no_word) {
+            return true;
+        }
         let Some(edge) = opens.max(closes) else { return false };
         self.lines += 1;
         self.is_beside_a_separator |= edge == Edge::BesideSeparator && !is_first;
         self.starts_as_a_table
-            || (self.is_called_a_table && opens.is_some())
             || (self.is_beside_a_separator && self.lines >= 2)
-            || self.cells >= 2
+            || self.cells + i64::from(self.is_open) >= 2
     }
 }
 

@@ -153,7 +153,8 @@ fn no_such_column(hints: &Hints<'_>, tables: &[Table<'_>], columns: &[Column<'_>
     };
     let mut error = match find(table, start) {
         Err(missing) => missing.explain(table.cells(start)),
-        Ok(_) => Error::new("its first rows could be titles, or rows of a table"),
+        Ok(_) => Error::new("its first rows could be titles, or rows of a table")
+            .or_switch("if it has one column", "lines"),
     };
     if table.rows[start].width == 1
         && table.rows[start].text.iter().any(|byte| SEPARATORS.contains(byte))

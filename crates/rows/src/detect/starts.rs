@@ -41,7 +41,9 @@ pub fn starts(table: &Table<'_>, first_row: FirstRow, is_sure: bool) -> Vec<Star
             _ => Standing::SetApart,
         };
         // Under a wrong separator, the rows of the true table would be the titles.
-        let count = |rows: &[Row<'_>]| rows.iter().filter(|row| row.is_content()).count();
+        let count = |rows: &[Row<'_>]| {
+            rows.iter().skip_while(|row| !row.is_content()).filter(|row| !row.is_blank()).count()
+        };
         let is_set_apart = rows[..row].last().is_some_and(Row::is_blank);
         let has_titles =
             rows[..row].iter().all(|above| is_title(above, &rows[row], first_row, is_sure))
@@ -54,7 +56,9 @@ pub fn starts(table: &Table<'_>, first_row: FirstRow, is_sure: bool) -> Vec<Star
         let (row, next) = (&rows[at], rows.get(at + 1));
         let is_padded =
             row.filled.len() == 1 && next.is_some_and(|next| row.width > 2 || next.is_blank());
-        let is_like_next = next.is_none_or(|next| next.width == row.width && row.filled.len() > 1);
+        let is_like_next = next.is_none_or(|next| {
+            next.width == row.width && (row.filled.len() > 1 || first_row == FirstRow::Any)
+        });
         row.width > 1
             && (row.is_content() || is_like_next)
             && !(is_padded && first_row == FirstRow::Header)

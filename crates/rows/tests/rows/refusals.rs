@@ -16,8 +16,9 @@ fn assert_refused(result: &str, parts: &[&str]) {
 
 #[test]
 fn two_readings_that_fit_are_refused_with_the_option_for_each() {
-    let cases: [(&str, Options, &[&str]); 8] = [
+    let cases: [(&str, Options, &[&str]); 9] = [
         ("a,u,x|y\nb,v,z|y\n", columns("2"), &["--separator ,", "--separator |"]),
+        ("1\tHi\\\nthere\ta\n2\tx\\\ty\tb\n", columns("1"), &["--separator tab", "--lines"]),
         ("a;1,5\nb;2,5\n", columns("2"), &["--separator ,", "--separator ;"]),
         ("name\nSmith, J\nSmith, K\n", with_header("1"), &["--separator ,", "--lines"]),
         ("Filter,id\n\nid,n\na,5\n", columns("id"), &["--skip 0", "--skip 2"]),
@@ -89,6 +90,7 @@ fn faults_name_their_line() {
 fn damaged_table_is_not_read_as_lines() {
     for text in [
         "id,note\n1,\"a\nsame\nsame\n",
+        "n\n\"a\nsame\nb\"\n\"c\nsame\n",
         "id,note\n1,a\nsame\nsame\nb\"\n",
         "id,note\n1,\"a\nsame\nb\"\n2,x,y\n",
         "Report\nExport, March\nid,note,x\n1,\"a\nsame\nb\",2\n",
@@ -96,6 +98,13 @@ fn damaged_table_is_not_read_as_lines() {
     ] {
         assert_refused(&keys(text, &columns("")), &["line ", "--lines"]);
     }
+}
+
+#[test]
+fn table_that_no_reading_covers_is_not_passed_in_silence() {
+    assert_refused(&keys_in("t.csv", "id^t\n1^\"a\nsame\nsame\nb\"\n", &columns("")), &["line 2"]);
+    assert_refused(&keys("a\rb\ra\r\n", &columns("")), &["line feed"]);
+    assert_refused(&keys("Generated,2026\nid,n,m\n1,a,3\n", &with_header("2")), &["--skip 1"]);
 }
 
 #[test]

@@ -46,6 +46,15 @@ fn numbered_columns_are_found_under_titles_and_comments() {
         ("Export\n\nid,n\na,1\nb,2\n", with_header("1"), "a+b"),
         ("# note\na,1\nb,2\n", columns("1"), "a+b"),
         ("##format\n#place\tid\n1\ta\n2\tb\n", with_header("2"), "a+b"),
+        ("#a,\n#a,\n#b,2\n", columns("1"), "#a+#a+#b"),
+        ("tag\n#a\n#a\nx;y\n", with_header(""), "#a+#a+x;y"),
+        ("1\tHi\\\nthere\ta\n2\tx\\\ty\tb\n", columns("3"), "a+b"),
+        (
+            "1\ta\tHi\\\nthere\n2\tb\tYo\\\nthere\n",
+            columns(""),
+            "1\ta\tHi\\\nthere+2\tb\tYo\\\nthere",
+        ),
+        ("word\na\nword\n", columns("word"), "a+word"),
         ("#fff,a\n#000,b\n", columns("2"), "a+b"),
         ("\"a\",\"u\",\"x;y\"\n\"b\",\"v\",\"z;y\"\n", columns("2"), "u+v"),
         ("1,\"x;y\"\n2,\"z;y\"\n", columns("2"), "x;y+z;y"),
@@ -96,6 +105,7 @@ fn plain_lines_with_stray_quotes_need_no_option() {
         "so,\"he\nsame\nsaid\"\nand left\nsame",
         "{\"a\":\"5\\\" nail\",\"b\":1}\n{\"a\":\"x\"}",
         "[\"5\\\" nail\",1]\n[\"x\",2]",
+        "C:\\a\\\nC:\\a\\\nC:\\b",
         "1\t\"big\n2\tsmall",
         "a,b\nc\n\"d,e\",f,g",
     ] {
@@ -116,6 +126,7 @@ fn files_name_chooses_among_separators_that_fit() {
 #[test]
 fn options_settle_what_the_rows_cannot() {
     let ragged = |list| Options { ragged: true, ..columns(list) };
+    assert_eq!(keys("n|id\n1|a\n(1 row)\n", &ragged("id")), "a");
     assert_eq!(keys("id,n\na\nb,1,2\n", &ragged("id")), "a+b");
     assert_eq!(keys("1,\"a\nb\"\n2,c,d\n3,\"e\nf\"", &ragged("")), "1,\"a\nb\"+2,c,d+3,\"e\nf\"");
     let skipping = |lines, list| Options { skip: Some(lines), ..columns(list) };

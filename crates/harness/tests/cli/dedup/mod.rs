@@ -198,7 +198,8 @@ fn line_ends_and_marks_are_no_part_of_a_key_and_blank_rows_stay() {
     desk.write("notes.CSV", "1,\"a\nsame\nb\"\n2,\"c\nsame\nd\"\n1,\"a\nsame\nb\"\n");
     assert_eq!(dedup(&desk, "notes.CSV", 0).0, "1,\"a\nsame\nb\"\n2,\"c\nsame\nd\"\n");
     desk.write("notes.txt", desk.read("notes.CSV").replace(',', "\t"));
-    assert_eq!(dedup(&desk, "notes.txt", 0).0.lines().count(), 6);
+    let (out, summary) = dedup(&desk, "notes.txt", 0);
+    assert!(out.lines().count() == 6 && summary.contains("use --lines"), "{summary}");
     desk.write("prose", "so,\"he\nsame\nsame\nsaid\"\nand left\nsame\n");
     assert_eq!(dedup(&desk, "prose", 0).0.matches("same").count(), 1);
     desk.write("pairs", "ab,c\na,bc\n\"ab\",c\n");
