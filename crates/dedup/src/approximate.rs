@@ -4,12 +4,12 @@ use std::ops::ControlFlow::{Break, Continue};
 use std::path::Path;
 
 use filterbench_filters::prelude::*;
-use filterbench_rows::Goal;
+use filterbench_rows::{Block, Goal};
 
 use crate::inputs::Inputs;
 use crate::router::Router;
-use crate::state::StateFile;
-use crate::{Error, Result, Size, WantedSize};
+
+use crate::{Error, Overfull, Result, Size, WantedSize};
 
 /// How far a stream is read past a full filter, to count the keys that it still has.
 const MOST_OF_A_STREAM: u64 = 16 << 20;
@@ -33,23 +33,6 @@ pub struct Account {
     pub expected_loss: f64,
 }
 
-/// A run that stopped at the first key for which the filter had no room.
-#[derive(Debug)]
-pub struct Overfull {
-    /// How the filter is sized.
-    pub size: Size,
-    /// The rows before that key.
-    pub rows: u64,
-    /// The keys that the filter had taken by then.
-    pub keys: u64,
-    /// Were some of those from earlier runs?
-    pub had_keys: bool,
-    /// A capacity that is enough for those, and for all the rows that were counted after them.
-    pub needed: u64,
-    /// Was that count taken to the input's end?
-    pub is_all_counted: bool,
-}
-
 impl Approximate {
     /// The filter that was saved in `state`, if it has the wanted size, or else a new one.
     pub fn of_size(
@@ -64,7 +47,7 @@ impl Approximate {
                 "the state was sized by {size}, and a filter cannot change its size"
             ))
             .help("leave out the flags that size it, or start a new state")),
-            (Some(size), None) => Ok(Self { filter: size.build(free_memory)?, size, keys: 0 }),
+            (Some(size), None) => Ok(Self { filter: build(size, free_memory)?, size, keys: 0 }),
             (None, None) => {
                 let absent =
                     state.map(|path| format!(", since there is no state {} yet", path.display()));
@@ -126,11 +109,12 @@ impl Approximate {
         }
     }
 
+    /// `review` sees each block, and may change which of its keys count as new.
     pub fn run(
         &mut self,
         inputs: &mut Inputs<'_>,
         router: &mut Router,
-        mut state: Option<&mut StateFile>,
+        mut review: impl FnMut(&Block<'_>, &mut [bool]) -> Result<()>,
     ) -> Result<()> {
         let had_keys = self.keys > 0;
         let mut room = self.room().unwrap_or(0);
@@ -146,8 +130,8 @@ impl Approximate {
             let mut new = self.insert(&block.keys, &mut room);
             if new.len() < block.keys.len() {
                 past_full = Some((progress.done, (block.keys.len() - new.len() - 1) as u64));
-            } else if let Some(state) = &mut state {
-                state.note(block, &mut new)?;
+            } else {
+                review(block, &mut new)?;
             }
             router.route(block, &new).map(Continue)
         });
@@ -182,4 +166,25 @@ impl Approximate {
         }
         new
     }
+}
+
+fn build(size: Size, free_memory: u64) -> Result<Bloom> {
+    let shape = match size {
+        Size::Target { capacity, fp_target } => {
+            let builder = Bloom::builder().capacity(capacity).fp_target(fp_target);
+            // Each probe is a cache miss. At low rates, half of them take a fifth more memory.
+            builder.shape().and_then(|best| {
+                builder.hashes(best.hashes().min(15).max(best.hashes() / 2)).shape()
+            })
+        }
+        Size::Explicit { bits, hashes } => Bloom::builder().bits(bits).hashes(hashes).shape(),
+    };
+    let shape = shape.map_err(Error::refused)?;
+    if shape.memory_bytes() > free_memory {
+        return Err(Error::refused(format!(
+            "{size} {}",
+            Error::lacks_memory(shape.memory_bytes(), free_memory)
+        )));
+    }
+    shape.build(0).map_err(Error::failed)
 }

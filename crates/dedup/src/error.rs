@@ -3,7 +3,9 @@
 use std::fmt::Display;
 use std::path::Path;
 
-use crate::Overfull;
+use crate::Size;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a job stopped. No file has been replaced.
 #[derive(Debug)]
@@ -23,6 +25,23 @@ pub enum Error {
     Overfull(Overfull),
     /// The reader of the pipe with this name closed it before the last row.
     ClosedPipe(String),
+}
+
+/// A run that stopped at the first key for which the filter had no room.
+#[derive(Debug)]
+pub struct Overfull {
+    /// How the filter is sized.
+    pub size: Size,
+    /// The rows before that key.
+    pub rows: u64,
+    /// The keys that the filter had taken by then.
+    pub keys: u64,
+    /// Were some of those from earlier runs?
+    pub had_keys: bool,
+    /// A capacity that is enough for those, and for all the rows that were counted after them.
+    pub needed: u64,
+    /// Was that count taken to the input's end?
+    pub is_all_counted: bool,
 }
 
 /// A cause, and what to do about it.

@@ -10,7 +10,7 @@ use crate::output::Output;
 use crate::paths::{self, Unchanged};
 use crate::router::Router;
 use crate::state::StateFile;
-use crate::{Account, Error, Result, Tally, WantedSize, exact};
+use crate::{Account, Error, Observer, Result, Tally, WantedSize, exact};
 
 /// What to de-duplicate, how, and where to.
 pub struct Job<'a> {
@@ -43,14 +43,6 @@ pub enum Mode {
     },
 }
 
-/// Hears how a job is going.
-pub trait Observer {
-    /// The bytes that have been read, and all that will be if that is known.
-    fn progress(&self, done: u64, total: Option<u64>);
-    /// Something that the user should know now.
-    fn notice(&self, message: &str);
-}
-
 /// What a job did.
 pub struct Report {
     /// The rows that were kept and dropped.
@@ -79,7 +71,7 @@ impl Job<'_> {
         })
     }
 
-    pub(crate) fn state(&self) -> Option<&Path> {
+    fn state(&self) -> Option<&Path> {
         match &self.mode {
             Mode::Approximate { state, .. } => state.as_deref(),
             Mode::Exact => None,
@@ -87,7 +79,10 @@ impl Job<'_> {
     }
 
     fn copy_rows(&self, observer: &dyn Observer) -> Result<Report> {
-        let replaced_input = paths::replaced_input(self)?.map(Unchanged::watch).transpose()?;
+        let replaced_input =
+            paths::replaced_input(&self.inputs, self.output, self.dropped, self.state())?
+                .map(Unchanged::watch)
+                .transpose()?;
         let mut inputs = Inputs::open(&self.inputs, &self.options, observer)?;
         let mut state = None;
         let mut filter = None;
@@ -112,7 +107,9 @@ impl Job<'_> {
 
         let earlier_keys = filter.as_ref().map_or(0, |filter| filter.keys);
         match &mut filter {
-            Some(filter) => filter.run(&mut inputs, &mut router, state.as_mut())?,
+            Some(filter) => filter.run(&mut inputs, &mut router, |block, new| {
+                state.as_mut().map_or(Ok(()), |state| state.note(block, new))
+            })?,
             None => exact::run(&mut inputs, &mut router, self.free_memory)?,
         }
         let (tally, kept, dropped) = router.finish()?;

@@ -10,17 +10,18 @@ mod growing;
 mod inputs;
 mod job;
 mod key_set;
+mod observer;
 mod output;
 mod paths;
 mod router;
 mod size;
 mod state;
 
-pub use approximate::{Account, Overfull};
-pub use error::{Error, Problem};
-pub use job::{Job, Mode, Observer, Report};
+pub use approximate::Account;
+use error::Result;
+pub use error::{Error, Overfull, Problem};
+pub use job::{Job, Mode, Report};
+pub use observer::Observer;
 pub use output::remove_staged_files;
 pub use router::Tally;
 pub use size::{Size, WantedSize};
-
-type Result<T, E = Error> = std::result::Result<T, E>;

@@ -9,7 +9,7 @@ use itertools::Itertools;
 use same_file::Handle;
 
 use crate::output::target;
-use crate::{Error, Job, Result};
+use crate::{Error, Result};
 
 /// What a name or a standard stream leads to. A device or a pipe has none: it can serve several ends.
 #[derive(PartialEq)]
@@ -37,16 +37,21 @@ impl Place {
     }
 }
 
-/// The job's output, if it replaces an input. Any other two ends must be different files.
-pub fn replaced_input<'a>(job: &Job<'a>) -> Result<Option<&'a Path>> {
+/// The output, if it replaces an input. It is an error if any other two of these are one file.
+pub fn replaced_input<'a>(
+    inputs: &[Option<&Path>],
+    output: Option<&'a Path>,
+    dropped: Option<&Path>,
+    state: Option<&Path>,
+) -> Result<Option<&'a Path>> {
     let same_file = |one: &str, other: &str| {
         Error::refused(format!("{one} and {other} are the same file"))
             .help("only --output can replace an input")
     };
     let outputs = [
-        ("the output", Place::of(job.output, Handle::stdout)),
-        ("--dropped", job.dropped.and_then(Place::of_path)),
-        ("--state", job.state().and_then(Place::of_path)),
+        ("the output", Place::of(output, Handle::stdout)),
+        ("--dropped", dropped.and_then(Place::of_path)),
+        ("--state", state.and_then(Place::of_path)),
     ];
     for ((name, place), (other_name, other)) in outputs.iter().tuple_combinations() {
         if place.is_some() && place == other {
@@ -54,9 +59,9 @@ pub fn replaced_input<'a>(job: &Job<'a>) -> Result<Option<&'a Path>> {
         }
     }
     let mut replaced = None;
-    for input in job.inputs.iter().filter_map(|input| Place::of(*input, Handle::stdin)) {
+    for input in inputs.iter().filter_map(|input| Place::of(*input, Handle::stdin)) {
         match outputs.iter().position(|(_, place)| place.as_ref() == Some(&input)) {
-            Some(0) if job.output.is_some() => replaced = job.output,
+            Some(0) if output.is_some() => replaced = output,
             Some(other) => return Err(same_file("the input", outputs[other].0)),
             None => {}
         }

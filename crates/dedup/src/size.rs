@@ -2,10 +2,7 @@
 
 use std::fmt;
 
-use filterbench_filters::prelude::*;
 use serde::{Deserialize, Serialize};
-
-use crate::{Error, Result};
 
 const DEFAULT_FP_TARGET: f64 = 1e-9;
 
@@ -68,27 +65,6 @@ impl Size {
             (Explicit { bits: a, hashes: x }, Explicit { bits: b, hashes: y }) => (a, x) == (b, y),
             _ => false,
         }
-    }
-
-    pub(crate) fn build(self, free_memory: u64) -> Result<Bloom> {
-        let shape = match self {
-            Self::Target { capacity, fp_target } => {
-                let builder = Bloom::builder().capacity(capacity).fp_target(fp_target);
-                // Each probe is a cache miss. At low rates, half of them take a fifth more memory.
-                builder.shape().and_then(|best| {
-                    builder.hashes(best.hashes().min(15).max(best.hashes() / 2)).shape()
-                })
-            }
-            Self::Explicit { bits, hashes } => Bloom::builder().bits(bits).hashes(hashes).shape(),
-        };
-        let shape = shape.map_err(Error::refused)?;
-        if shape.memory_bytes() > free_memory {
-            return Err(Error::refused(format!(
-                "{self} {}",
-                Error::lacks_memory(shape.memory_bytes(), free_memory)
-            )));
-        }
-        shape.build(0).map_err(Error::failed)
     }
 }
 

@@ -80,7 +80,9 @@ pub use cuckoo::{Cuckoo, Eviction, SemiSorted, Windowed};
 pub use error::{Error, Full, Rejected};
 pub use key::{Key, KeyHash, KeyView};
 pub use stored::{LoadError, Save};
-pub use traits::{Attempt, Fill, Filter, Insert, InsertNew, OnFull, Remove, Shape};
+pub use traits::{
+    Attempt, Fill, Filter, Insert, InsertNew, OnFull, Remove, Shape, runs_default_batch,
+};
 pub use vector::VectorLevel;
 
 /// The filters, and the traits that hold their methods.

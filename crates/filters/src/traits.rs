@@ -1,5 +1,7 @@
 //! What a filter can do. Only the one-key methods are required: the batch methods default to loops.
 
+use std::cell::Cell;
+
 use crate::{Error, Full, Key, Rejected};
 
 /// A set that answers lookups with no false negative and some false positives.
@@ -13,6 +15,7 @@ pub trait Filter {
     /// If the slices differ in length.
     fn contains_batch<K: Key>(&self, keys: &[K], found: &mut [bool]) {
         one_answer_each(keys, found);
+        RAN_DEFAULT_BATCH.set(true);
         for (key, found) in keys.iter().zip(found) {
             *found = self.contains(key);
         }
@@ -59,6 +62,7 @@ pub trait Insert: Filter {
     /// # Errors
     /// [`Rejected`] lists the keys that found no room.
     fn insert_batch<K: Key>(&mut self, keys: &[K]) -> Result<(), Rejected> {
+        RAN_DEFAULT_BATCH.set(true);
         Rejected::unless_empty(
             (0..keys.len()).filter(|&i| self.insert(&keys[i]).is_err()).collect(),
         )
@@ -128,6 +132,7 @@ pub trait Remove: Filter {
 
     /// Removes one copy of each key, and returns how many were found.
     fn remove_batch<K: Key>(&mut self, keys: &[K]) -> usize {
+        RAN_DEFAULT_BATCH.set(true);
         keys.iter().filter(|key| self.remove(key)).count()
     }
 }
@@ -148,6 +153,18 @@ pub trait Shape: Copy {
     /// # Errors
     /// [`Error::OutOfMemory`] if the system refuses the table.
     fn build(&self, seed: u64) -> Result<Self::Filter, Error>;
+}
+
+thread_local! {
+    static RAN_DEFAULT_BATCH: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Does `call` reach the default of [`Filter::contains_batch`], [`Insert::insert_batch`] or
+/// [`Remove::remove_batch`]? A benchmark can then say that its "batch" is a loop over one-key calls.
+pub fn runs_default_batch(call: impl FnOnce()) -> bool {
+    RAN_DEFAULT_BATCH.set(false);
+    call();
+    RAN_DEFAULT_BATCH.get()
 }
 
 #[track_caller]

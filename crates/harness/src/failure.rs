@@ -8,18 +8,25 @@ pub type Result<T, E = Failure> = std::result::Result<T, E>;
 #[derive(Clone, Debug)]
 pub struct Failure {
     pub status: u8,
+    /// What went wrong, by itself.
+    cause: String,
+    /// The whole message.
     text: String,
 }
 
 impl Failure {
     /// A wrong call or input.
-    pub fn input(message: impl Display) -> Self {
-        Self::rendered(format!("error: {message}"))
+    pub fn input(cause: impl Display) -> Self {
+        Self::rendered(&cause, format!("error: {cause}"))
     }
 
     /// A wrong input, in a message that is already laid out.
-    pub fn rendered(text: String) -> Self {
-        Self { status: 2, text }
+    pub fn rendered(cause: impl Display, text: String) -> Self {
+        Self { status: 2, cause: cause.to_string(), text }
+    }
+
+    pub fn cause(&self) -> &str {
+        &self.cause
     }
 
     /// A failure that the input did not cause.

@@ -10,12 +10,12 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Rng;
 
 use crate::Registry;
-use crate::experiment::{Experiment, Source, presets};
+use crate::experiment::{Experiment, Source, check_names, presets};
 use crate::folder::Folder;
 use crate::grid::Grid;
-use crate::parameter::{parse_bytes, parse_nanoseconds, parse_numbers};
 use crate::report::{self, Format};
-use crate::summary::{Summary, changes, check_names};
+use crate::summary::{Summary, changes};
+use crate::vocabulary::{parse_bytes, parse_nanoseconds, parse_numbers};
 
 /// Values at the edges of what is allowed, and pieces of syntax.
 const TOKENS: &[&str] = &[

@@ -13,23 +13,27 @@
 mod chart;
 mod check;
 mod cli;
+mod compare;
+mod console;
 mod experiment;
 mod failure;
 mod folder;
 #[cfg(test)]
 mod fuzz;
 mod grid;
+mod interrupt;
 mod keys;
 mod machine;
 mod measure;
-mod parameter;
 mod plan;
 mod registry;
 mod report;
+mod run;
 mod summary;
+mod vocabulary;
 
 pub use cli::main;
 pub use filterbench_filters as filters;
 pub use keys::Keys;
-pub use parameter::Parameter;
-pub use registry::{Design, Family, Refusal, Registry, Request};
+pub use registry::{Design, Family, Refusal, Registry, Request, refuse};
+pub use vocabulary::Parameter;

@@ -6,7 +6,7 @@ use filterbench_filters::VectorLevel;
 use serde::{Deserialize, Serialize};
 use sysinfo::{CpuRefreshKind, Process, ProcessRefreshKind, ProcessesToUpdate, System};
 
-use crate::parameter::bytes;
+use crate::vocabulary::bytes;
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Machine {

@@ -8,7 +8,7 @@ use std::process::{Command, ExitCode};
 
 use filterbench::filters::prelude::*;
 use filterbench::filters::{Full, Key, KeyHash};
-use filterbench::{Design, Family, Registry};
+use filterbench::{Design, Family, Parameter, Registry, refuse};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Fault {
@@ -177,18 +177,10 @@ fn failures(filter: &str) -> Vec<String> {
 }
 
 fn commands_say_only_what_a_filter_bears_out() {
-    let desk = tempfile::tempdir().unwrap();
-    let run = |line: &str, status| {
-        let mut command = Command::new(std::env::current_exe().unwrap());
-        let output = command
-            .args(line.split(' '))
-            .args(["--capacity", "1k", "--trials", "2"])
-            .current_dir(&desk)
-            .output()
-            .unwrap();
-        let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-        assert_eq!(output.status.code(), Some(status), "{text}");
-        text.split_whitespace().collect::<Vec<_>>().join(" ")
+    let run = |line: &str, expected| {
+        let (status, text) = command(&format!("{line} --capacity 1k --trials 2"));
+        assert_eq!(status, expected, "{text}");
+        text
     };
     assert!(
         run("sweep --filter panics --jobs 1", 1).contains("panicked in repeat 1 of filter panics")
@@ -201,12 +193,92 @@ fn commands_say_only_what_a_filter_bears_out() {
     assert!(ranges.contains("one-byte needs less from 10% to 1%."), "{ranges}");
 }
 
+/// The status and all the words of a command, which this program runs with its filters.
+fn command(line: &str) -> (i32, String) {
+    let desk = tempfile::tempdir().unwrap();
+    let mut command = Command::new(std::env::current_exe().unwrap());
+    let output = command.args(line.split(' ')).current_dir(&desk).output().unwrap();
+    let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+    (output.status.code().unwrap(), text.split_whitespace().collect::<Vec<_>>().join(" "))
+}
+
+/// A filter whose names are allowed and awkward, and which takes only larger capacities.
+fn awkward() -> Family {
+    let family = Family::new("my_filter", "", |request| {
+        if request.capacity()? < 100 {
+            return Err(refuse("capacity", "it is too small"));
+        }
+        let shape = request.size(Bloom::builder()).shape()?;
+        Ok(Design::from_shape(shape))
+    });
+    let words = Parameter::word("my_mode", "", &["Two_Words", "other"]);
+    family.with([words, Parameter::number("slack", "ε, the slack", 1.0).default(0.5)])
+}
+
+fn any_names_and_texts_can_be_used() {
+    for filter in ["my_filter", "MY-filter"] {
+        let (status, text) = command(&format!(
+            "sweep --filter {filter} --capacity 1k --my-mode two-words,other --slack 0.1,0.2"
+        ));
+        assert!(status == 0 && text.contains("my_filter Two_Words"), "{text}");
+    }
+    assert_eq!(
+        command("compare --filter my_filter,bloom --capacity 1k --fp-target 1% --trials 1").0,
+        0
+    );
+    assert!(command("sweep --help").1.contains("ε, the slack"));
+    assert!(
+        command("sweep --filter my_filter --capacity 10")
+            .1
+            .contains("--capacity 10 | ^^^^^^^^^^^^^")
+    );
+}
+
+fn names_that_could_not_work_are_refused_at_once() {
+    let family = |name| {
+        Family::new(name, "", |request| {
+            Ok(Design::from_shape(request.size(Bloom::builder()).shape()?))
+        })
+    };
+    for name in ["", "a,b", "Upper", "two words", "1e3"] {
+        assert!(std::panic::catch_unwind(|| _ = family(name)).is_err(), "{name}");
+    }
+    for name in ["", "a b", "capacity", "repeat", "offered", "built_x"] {
+        assert!(
+            std::panic::catch_unwind(|| _ = family("f").with([Parameter::count(name, "", 1..=2)]))
+                .is_err(),
+            "{name}"
+        );
+    }
+    assert!(
+        std::panic::catch_unwind(|| _ = Registry::built_in().with(family("split_block"))).is_err()
+    );
+    let (status, text) = command("list --with-a-parameter-named-jobs");
+    assert!(status == 2 && text.contains("parameter is named `jobs`"), "{text}");
+}
+
+fn batches_that_are_loops_are_named() {
+    let sweep = "sweep --measure speed --capacity 1k --trials 1 --filter";
+    let text = command(&format!("{sweep} bloom,sound-bloom")).1;
+    assert!(
+        text.contains("sound-bloom has no batch call for inserts, so")
+            && text.matches("no batch call").count() == 1,
+        "{text}"
+    );
+    assert!(!command(&format!("{sweep} sound-bloom --api single")).1.contains("no batch call"));
+}
+
 fn main() -> ExitCode {
+    if std::env::args().any(|argument| argument == "--with-a-parameter-named-jobs") {
+        let family = awkward().with([Parameter::count("jobs", "", 1..=2)]);
+        return filterbench::main(Registry::built_in().with(family));
+    }
     if std::env::args()
         .nth(1)
         .is_some_and(|command| ["check", "sweep", "compare"].contains(&&*command))
     {
         let families = [
+            awkward(),
             bloom("sound-bloom", Fault::None),
             bloom("correlated", Fault::CorrelatedProbes),
             bloom("understated", Fault::UnderstatedMemory),
@@ -228,7 +300,8 @@ fn main() -> ExitCode {
     }
     let rates = ["rate on random keys", "rate on sequential keys", "rate on near-identical keys"];
     let when_full = ["keeps keys to the first failure", "keeps keys under overload"];
-    let cases: [(&str, Vec<&str>); 7] = [
+    let cases: [(&str, Vec<&str>); 8] = [
+        ("my_filter", vec!["takes its capacity"]),
         ("sound-bloom", vec![]),
         ("sound-cuckoo", vec![]),
         ("correlated", rates.into()),
@@ -244,9 +317,20 @@ fn main() -> ExitCode {
         })
     };
     let mut tests = Vec::from(cases.map(test));
-    tests.push(libtest_mimic::Trial::test("commands_say_only_what_a_filter_bears_out", || {
-        commands_say_only_what_a_filter_bears_out();
-        Ok(())
+    let others: [(&str, fn()); 4] = [
+        ("commands_say_only_what_a_filter_bears_out", commands_say_only_what_a_filter_bears_out),
+        ("any_names_and_texts_can_be_used", any_names_and_texts_can_be_used),
+        (
+            "names_that_could_not_work_are_refused_at_once",
+            names_that_could_not_work_are_refused_at_once,
+        ),
+        ("batches_that_are_loops_are_named", batches_that_are_loops_are_named),
+    ];
+    tests.extend(others.map(|(name, test)| {
+        libtest_mimic::Trial::test(name, move || {
+            test();
+            Ok(())
+        })
     }));
     libtest_mimic::run(&libtest_mimic::Arguments::from_args(), tests).exit_code()
 }

@@ -21,7 +21,7 @@ pub struct Rows {
     pub start: usize,
     /// Where each row ends, and its key.
     pub rows: Vec<(usize, Key)>,
-    pub made: Vec<u8>,
+    made: Vec<u8>,
 }
 
 impl Rows {
@@ -33,6 +33,16 @@ impl Rows {
 
     pub fn end(&self) -> usize {
         self.rows.last().map_or(self.start, |(end, _)| *end)
+    }
+
+    /// The key of one of these rows of `text`, if it has one.
+    #[inline]
+    pub fn bytes_of<'a>(&'a self, key: &Key, text: &'a [u8]) -> Option<&'a [u8]> {
+        match key {
+            Key::None | Key::Header => None,
+            Key::InText(range) => Some(&text[range.clone()]),
+            Key::Made(range) => Some(&self.made[range.clone()]),
+        }
     }
 
     /// Where the first row starts that the two do not read alike.

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use memchr::memchr;
 
 use crate::key::{Key, Rows};
-use crate::scan::{Misfit, Rank, Scan};
+use crate::scan::{Misfit, Scan};
 use crate::text::Window;
 use crate::{Encoding, Error, Goal, Options, Reading, Source, detect, settle};
 
@@ -89,9 +89,7 @@ impl<'a> Reader<'a> {
     /// # Errors
     /// If it cannot be opened.
     pub fn again(source: &'a Source, reading: &Reading) -> Result<Self, Error> {
-        let mut window = Window::open(source, reading.allows_nul)?;
-        window.line_end = reading.line_end();
-        window.read_until(|text| (text.len() > reading.preamble_len).then_some(()))?;
+        let window = reading.reopen(source)?;
         Ok(Self::new(source, window, vec![reading.clone()]))
     }
 
@@ -128,17 +126,6 @@ impl<'a> Reader<'a> {
         Reading { is_checked, ..Reading::clone(&self.scans[0].reading) }
     }
 
-    /// Reads to the end. Returns the best reading's rank, or why it does not fit.
-    pub(crate) fn finish(mut self) -> Result<Result<Rank, Misfit>, Error> {
-        loop {
-            match self.next_block() {
-                Ok(Some(_)) => {}
-                Ok(None) => return Ok(Ok(self.scans[0].rank())),
-                Err(error) => return self.misfit.map(Err).ok_or(error),
-            }
-        }
-    }
-
     /// The rows that have arrived. Only the first block can have none, and only if the file has none.
     ///
     /// # Errors
@@ -147,24 +134,23 @@ impl<'a> Reader<'a> {
         if !self.find_rows()? {
             return Ok(None);
         }
-        let Rows { start, rows, made } = &self.rows;
+        let start = self.rows.start;
         let is_first = !std::mem::replace(&mut self.has_begun, true);
         let encoding = self.window.encoding;
         let position = self.window.position() + self.rows.end() as u64;
         let text = self.window.take(self.rows.end());
-        let mut keys = Vec::with_capacity(rows.len());
-        let rows = rows.iter().map(|(end, key)| {
-            let key = match key {
-                Key::None => return (end - start, RowKind::Keyless),
-                Key::Header => return (end - start, RowKind::Header),
-                Key::InText(range) => &text[range.clone()],
-                Key::Made(range) => &made[range.clone()],
+        let mut keys = Vec::with_capacity(self.rows.rows.len());
+        let rows = self.rows.rows.iter().map(|(end, key)| {
+            keys.extend(self.rows.bytes_of(key, text));
+            let kind = match key {
+                Key::None => RowKind::Keyless,
+                Key::Header => RowKind::Header,
+                Key::InText(_) | Key::Made(_) => RowKind::Keyed,
             };
-            keys.push(key);
-            (end - start, RowKind::Keyed)
+            (end - start, kind)
         });
         let rows = rows.collect();
-        let (preamble, text) = text.split_at(*start);
+        let (preamble, text) = text.split_at(start);
         let preamble = is_first.then_some(preamble);
         let reading = &self.scans[0].reading;
         Ok(Some(Block { preamble, text, rows, keys, reading, encoding, position }))
@@ -246,12 +232,13 @@ impl<'a> Reader<'a> {
     /// It is an error if no reading is left that could be used.
     fn give_up(&mut self, position: usize, misfit: Misfit) -> Result<(), Error> {
         let nearest = Misfit::nearer(self.misfit.take(), misfit);
-        let nearest = self.misfit.insert(nearest);
+
         let mut others = self.scans.iter().enumerate().filter(|(other, _)| *other != position);
         if others.all(|(_, scan)| scan.reading.is_only_a_rival) {
-            return Err(nearest.error.clone());
+            return Err(nearest.error);
         }
         self.scans.remove(position);
+        self.misfit = Some(nearest);
         Ok(())
     }
 }

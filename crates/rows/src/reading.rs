@@ -5,6 +5,8 @@ use std::fmt;
 use crate::json::FieldPath;
 use crate::split::Dialect;
 use crate::stray_quotes::StrayQuotes;
+use crate::text::Window;
+use crate::{Error, Source};
 
 /// One way to read a file.
 #[derive(Clone, Debug)]
@@ -123,6 +125,14 @@ impl Reading {
     /// The bytes that may separate fields. Plain lines have none.
     pub fn possible_separators(&self) -> &[u8] {
         &self.blank
+    }
+
+    /// The file from its start, read as far as its first row.
+    pub(crate) fn reopen(&self, source: &Source) -> Result<Window, Error> {
+        let mut window = Window::open(source, self.allows_nul)?;
+        window.line_end = self.line_end();
+        window.read_until(|text| (text.len() > self.preamble_len).then_some(()))?;
+        Ok(window)
     }
 
     /// How many of a row's fields the key needs.

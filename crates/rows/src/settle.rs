@@ -2,12 +2,15 @@
 
 use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
+use std::rc::Rc;
 
 use itertools::Itertools;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use crate::key::{Key, Rows};
 use crate::scan::{Misfit, Scan};
-use crate::{Error, Quotes, Reader, Reading, RowKind, Source};
+use crate::text::Window;
+use crate::{Error, Quotes, Reading, Source};
 
 /// What two readings must agree on, if both fit a file equally well.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -18,9 +21,38 @@ pub enum Goal {
     Repeats,
 }
 
+/// One pass through a file, under one reading.
+struct Pass {
+    window: Window,
+    scan: Scan,
+    rows: Rows,
+}
+
+impl Pass {
+    fn new(source: &Source, reading: &Rc<Reading>) -> Result<Self, Error> {
+        Ok(Self {
+            window: reading.reopen(source)?,
+            scan: Scan::new(reading.clone()),
+            rows: Rows::default(),
+        })
+    }
+
+    /// Moves on to the next rows, and says whether there are any.
+    fn advance(&mut self) -> Result<Result<bool, Misfit>, Error> {
+        self.window.take(self.rows.end());
+        loop {
+            let fit = self.scan.read(&self.window, self.window.text().len(), &mut self.rows);
+            if fit.is_err() || !self.rows.rows.is_empty() || self.window.is_at_end {
+                return Ok(fit.map(|()| !self.rows.rows.is_empty()));
+            }
+            self.window.read_more()?;
+        }
+    }
+}
+
 /// The position of the best reading that the whole file fits.
 pub fn winner(source: &Source, scans: &[Scan], goal: Goal) -> Result<usize, Error> {
-    let reading = |position: usize| &*scans[position].reading;
+    let reading = |position: usize| &scans[position].reading;
     let (mut fitting, mut nearest) = (Vec::new(), None);
     for (position, scan) in scans.iter().enumerate() {
         if fitting.iter().any(|&(rank, other)| {
@@ -28,9 +60,13 @@ pub fn winner(source: &Source, scans: &[Scan], goal: Goal) -> Result<usize, Erro
         }) {
             continue;
         }
-        match Reader::again(source, &scan.reading)?.finish()? {
-            Ok(rank) => fitting.push((rank, position)),
-            Err(misfit) => nearest = Some(Misfit::nearer(nearest, misfit)),
+        let mut pass = Pass::new(source, &scan.reading)?;
+        loop {
+            match pass.advance()? {
+                Ok(true) => {}
+                Ok(false) => break fitting.push((pass.scan.rank(), position)),
+                Err(misfit) => break nearest = Some(Misfit::nearer(nearest, misfit)),
+            }
         }
     }
     let usable = fitting.iter().filter(|(_, position)| !reading(*position).is_only_a_rival);
@@ -45,7 +81,7 @@ pub fn winner(source: &Source, scans: &[Scan], goal: Goal) -> Result<usize, Erro
     Ok(best)
 }
 
-fn agree(source: &Source, readings: [&Reading; 2], goal: Goal) -> Result<bool, Error> {
+fn agree(source: &Source, readings: [&Rc<Reading>; 2], goal: Goal) -> Result<bool, Error> {
     let seed = RandomState::new().hash_one(0);
     let [one, other] = readings.map(|reading| outcome(source, reading, goal, seed));
     let (one, other) = (one?, other?);
@@ -55,32 +91,30 @@ fn agree(source: &Source, readings: [&Reading; 2], goal: Goal) -> Result<bool, E
 /// What must be the same for the goal: the hash of each key, or the place of each row that repeats.
 fn outcome(
     source: &Source,
-    reading: &Reading,
+    reading: &Rc<Reading>,
     goal: Goal,
     seed: u64,
 ) -> Result<impl Iterator<Item = Result<u64, Error>>, Error> {
-    let mut reader = Reader::again(source, reading)?;
+    let mut pass = Pass::new(source, reading)?;
     let mut seen = HashSet::new();
-    let blocks = std::iter::from_fn(move || {
-        let block = reader.next_block().transpose()?;
-        Some(block.map(|block| {
-            let mut hashes = block.keys.iter().map(|key| xxh3_64_with_seed(key, seed));
+    let mut next_block = move || {
+        if !pass.advance()?.map_err(|misfit| misfit.error)? {
+            return Ok(None);
+        }
+        let Pass { window, rows, .. } = &pass;
+        let (mut start, mut outcome) = (rows.start, Vec::new());
+        for (end, key) in &rows.rows {
+            let hash = rows.bytes_of(key, window.text()).map(|key| xxh3_64_with_seed(key, seed));
             if goal == Goal::Keys {
-                return hashes.collect();
+                outcome.extend(hash);
+            } else if *key == Key::Header || hash.is_some_and(|hash| !seen.insert(hash)) {
+                outcome.extend([start, *end].map(|at| window.position() + at as u64));
             }
-            let mut position = block.position - block.text.len() as u64;
-            let mut repeats = Vec::new();
-            for (row, kind) in block.row_texts() {
-                let is_known =
-                    kind == RowKind::Keyed && hashes.next().is_some_and(|hash| !seen.insert(hash));
-                if is_known || kind == RowKind::Header {
-                    repeats.extend([position, row.len() as u64]);
-                }
-                position += row.len() as u64;
-            }
-            repeats
-        }))
-    });
+            start = *end;
+        }
+        Ok(Some(outcome))
+    };
+    let blocks = std::iter::from_fn(move || next_block().transpose());
     Ok(blocks.flatten_ok())
 }
 

@@ -2,7 +2,6 @@
 
 use std::fmt::Display;
 
-use super::BloomFilter;
 use crate::batch::Chunk;
 use crate::builder::Sizing;
 use crate::stored::Stored;
@@ -10,8 +9,8 @@ use crate::table::{Offsets, Table, View, ViewMut};
 use crate::vector::vectorised;
 use crate::{Shape, VectorLevel};
 
-/// The operations on hashes behind a [`BloomFilter`]. A cell is a bit or a counter.
-pub trait Layout: Sizing + Stored + Shape<Filter = BloomFilter<Self>> + Display {
+/// The operations on hashes behind a [`BloomFilter`](super::BloomFilter). A cell is a bit or a counter.
+pub trait Layout: Sizing + Stored + Shape + Display {
     /// What the cells are called.
     const CELLS: &str = "bits";
 

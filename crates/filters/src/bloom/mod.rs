@@ -25,7 +25,7 @@ use crate::key::Hasher;
 use crate::table::Table;
 use crate::traits::one_answer_each;
 use crate::{Attempt, Builder, Error, Fill, Filter, Full, Insert, InsertNew, Key};
-use crate::{LoadError, OnFull, Rejected, Save, VectorLevel, stored};
+use crate::{LoadError, OnFull, Rejected, Save, Shape, VectorLevel, stored};
 
 /// A filter of the Bloom family: [`Bloom`], [`SplitBlock`], [`Blocked`] or [`Counting`].
 ///
@@ -43,7 +43,10 @@ impl<S: Layout> BloomFilter<S> {
     ///
     /// # Errors
     /// If a value is out of range, or the system refuses the memory.
-    pub fn new(capacity: u64, fp_target: f64) -> Result<Self, Error> {
+    pub fn new(capacity: u64, fp_target: f64) -> Result<Self, Error>
+    where
+        S: Shape<Filter = Self>,
+    {
         Self::builder().capacity(capacity).fp_target(fp_target).build()
     }
 

@@ -2,9 +2,23 @@
 
 use std::hint::select_unpredictable;
 
+use super::Layout;
 use super::addressing::{Addressing, Spot};
-use super::{Eviction, Layout};
 use crate::table::{View, ViewMut};
+
+/// How a cuckoo filter picks a bucket, and makes room when both are full.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Eviction {
+    /// The textbook rule. A key takes the first of its buckets that has room. Otherwise it evicts a
+    /// random slot of a random one, and the victim does the same in its other bucket, at most
+    /// `max_swaps` times.
+    #[default]
+    RandomWalk,
+    /// A key takes the emptier of its buckets. Otherwise the shortest chain of moves to a free slot
+    /// is found first, looking at no more than `max_swaps` further buckets. Batch inserts are
+    /// about twice as fast.
+    BreadthFirst,
+}
 
 /// Everything but the table itself that an operation needs.
 #[derive(Clone, Copy, Debug)]

@@ -5,48 +5,13 @@ use std::ops::ControlFlow;
 
 use super::addressing::Spot;
 use super::buckets::{Buckets, Change, by_width};
+use super::loaded::{Loaded, Stage};
 use super::{Eviction, Layout};
-use crate::batch::{CHUNK, Chunk};
-use crate::buffer::Buffer;
+use crate::batch::Chunk;
 use crate::scaling::Scaling;
 use crate::table::{View, ViewMut};
 use crate::vector::vectorised;
 use crate::{Attempt, OnFull, VectorLevel};
-
-type Stage<T = u64> = Buffer<T, CHUNK>;
-
-/// A bit position in each of some buckets, and the word that was loaded there.
-#[derive(Clone, Copy)]
-pub(super) struct Loaded<'a> {
-    starts: &'a [u64],
-    words: &'a [u64],
-}
-
-impl<'a> Loaded<'a> {
-    #[inline(always)]
-    pub(super) fn stages() -> [Stage; 3] {
-        [Stage::new(), Stage::new(), Stage::new()]
-    }
-
-    #[inline(always)]
-    pub(super) fn new(
-        table: View<'_>,
-        buckets: &[u32],
-        start: impl Fn(u32) -> u64,
-        stages: &'a mut [Stage; 3],
-    ) -> Self {
-        let [starts, offsets, words] = stages;
-        let starts = starts.fill(buckets.len(), |i| start(buckets[i]));
-        let words = table.gather(table.offsets(offsets, starts.len(), |i| starts[i] / 8), words);
-        Self { starts, words }
-    }
-
-    /// As [`View::bits_from`].
-    #[inline(always)]
-    pub(super) fn bits(self, i: usize) -> u64 {
-        self.words[i] >> (self.starts[i] % 8)
-    }
-}
 
 /// The spots of a chunk, a field to a slice.
 #[derive(Clone, Copy)]

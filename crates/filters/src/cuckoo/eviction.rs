@@ -4,27 +4,13 @@ use smallvec::SmallVec;
 
 use super::Layout;
 use super::addressing::Spot;
-use super::buckets::{Buckets, by_width};
+use super::buckets::{Buckets, Eviction, by_width};
 use super::layout::Resident;
 use crate::batch::CHUNK;
 use crate::key::MULTIPLIER;
 use crate::table::{View, ViewMut};
 use crate::vector::vectorised;
 use crate::{Attempt, VectorLevel};
-
-/// How a cuckoo filter picks a bucket, and makes room when both are full.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Eviction {
-    /// The textbook rule. A key takes the first of its buckets that has room. Otherwise it evicts a
-    /// random slot of a random one, and the victim does the same in its other bucket, at most
-    /// `max_swaps` times.
-    #[default]
-    RandomWalk,
-    /// A key takes the emptier of its buckets. Otherwise the shortest chain of moves to a free slot
-    /// is found first, looking at no more than `max_swaps` further buckets. Batch inserts are
-    /// about twice as fast.
-    BreadthFirst,
-}
 
 impl<L: Layout> Buckets<L> {
     /// Inserts a key for which [`put`](Self::put) has just failed.

@@ -6,6 +6,8 @@ mod chunks;
 mod design_load;
 mod eviction;
 mod layout;
+mod loaded;
+mod model;
 mod packed;
 mod shape;
 mod sizing;
@@ -17,8 +19,9 @@ use std::ops::ControlFlow;
 
 use addressing::Addressing;
 use buckets::Buckets;
+pub use buckets::Eviction;
 use chunks::Waiting;
-pub use eviction::Eviction;
+
 use layout::Layout;
 pub use packed::{PlainBuckets, Windows};
 pub use shape::CuckooShape;

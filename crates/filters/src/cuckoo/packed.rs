@@ -1,8 +1,8 @@
 //! Buckets of bit-packed slots, searched a word at a time: plain ones, and overlapping windows.
 
 use super::addressing::Spot;
-use super::chunks::Loaded;
 use super::layout::{Layout, Resident, Rules};
+use super::loaded::Loaded;
 use crate::table::{View, ViewMut};
 
 /// The layout of a [`Cuckoo`](super::Cuckoo) filter: buckets side by side.

@@ -7,8 +7,8 @@
 use std::hint::select_unpredictable;
 
 use super::addressing::Spot;
-use super::chunks::Loaded;
 use super::layout::{Layout, Resident, Rules};
+use super::loaded::Loaded;
 use crate::table::{View, ViewMut};
 
 const CODE_BITS: u32 = 12;

@@ -5,13 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 
-use super::figure::Cut;
-use super::observe::{Observation, Reading};
+use super::observe::{Cut, Observation};
+use super::quantity::Reading;
 use super::style::Palette;
-use crate::experiment::{Chart, Kind, Name};
+use crate::experiment::{Chart, Name};
 use crate::folder::Manifest;
-use crate::parameter::{Value, standard};
-use crate::summary::{Fixed, list_fixed};
+use crate::summary::{Fixed, Labels, list_fixed};
+use crate::vocabulary::standard::{FILTER, MEASURE};
+use crate::vocabulary::{ChartKind, Marks, Role, Value, standard};
 
 /// Parameters that are left to us go to the series while there are no more than this.
 const COMFORTABLE_SERIES: usize = 8;
@@ -23,7 +24,7 @@ pub type Key<'a> = Vec<Option<&'a Value>>;
 
 pub struct Arrangement<'a> {
     pub observations: Vec<Observation<'a>>,
-    /// For each filter and measure whose x is not requested, the parameter that its points follow.
+    /// Where x is a result and not a setting: for each filter and measure, the parameter that orders its points.
     pub along: BTreeMap<(&'a str, &'a str), &'a str>,
     pub x: &'a str,
     /// Parameters that a point or a cell is a choice of, so that they need no series or panel.
@@ -41,9 +42,9 @@ pub fn distinct<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
     set.into_iter().collect()
 }
 
-pub fn kind_of<'a>(observation: &Observation<'a>) -> (&'a str, &'a str) {
+pub fn filter_and_measure<'a>(observation: &Observation<'a>) -> (&'a str, &'a str) {
     let settings = &observation.configuration.settings;
-    (settings.word("filter"), settings.word("measure"))
+    (settings.filter(), settings.word(MEASURE))
 }
 
 impl<'a> Arrangement<'a> {
@@ -55,11 +56,13 @@ impl<'a> Arrangement<'a> {
     ) -> Self {
         let texts = |names: &'a [Name]| names.iter().map(|name| name.text.as_str()).collect_vec();
         let (mut series, panels) = (texts(&chart.series), texts(&chart.panels));
-        let kind = chart.kind.unwrap_or(Kind::Line);
-        if kind == Kind::Heatmap {
+        let kind = chart.kind.unwrap_or(ChartKind::Line);
+        // A heat map's rows take the place of series.
+        let has_rows = kind.traits().marks == Marks::Cells && !kind.traits().picks_the_best;
+        if has_rows {
             series = texts(chart.y.as_slice());
         }
-        let chooses = matches!(kind, Kind::Frontier | Kind::Winners);
+        let picks_the_best = kind.traits().picks_the_best;
         let names = observations[0].configuration.settings.names().iter().map(String::as_str);
         let used = distinct(
             observations
@@ -70,10 +73,10 @@ impl<'a> Arrangement<'a> {
             .filter(|name| used.contains(name) && !series.contains(name) && !panels.contains(name))
             .collect_vec();
         let mut along = BTreeMap::new();
-        let measured = observations
-            .iter()
-            .filter(|each| !chooses && !each.x_is_requested && !matches!(each.x, Reading::Any));
-        for (kind, group) in measured.into_group_map_by(|each| kind_of(each)) {
+        let measured = observations.iter().filter(|each| {
+            !picks_the_best && !each.x_is_requested && !matches!(each.x, Reading::Any)
+        });
+        for (kind, group) in measured.into_group_map_by(|each| filter_and_measure(each)) {
             let values = |name: &&&str| {
                 let numbers =
                     group.iter().filter_map(|each| each.configuration.settings.number(name));
@@ -92,32 +95,31 @@ impl<'a> Arrangement<'a> {
         );
         let mut arrangement =
             Self { observations, along, x, free: Vec::new(), series, panels, manifest, palette };
-        let is_choice = |name: &str| {
-            !standard::is_standard(name) || ["fp_target", "bits_budget", "probes"].contains(&name)
-        };
         let is_free = |name: &&str| {
-            chooses && is_choice(name) && (arrangement.varies(name) || *name == "probes")
+            picks_the_best
+                && match standard::role(name) {
+                    Role::Shape | Role::Goal => arrangement.varies(name),
+                    role => role == Role::Precision,
+                }
         };
         arrangement.free = open.iter().copied().filter(is_free).collect();
-        // These label only what nothing else does: `probes` changes only the intervals, and `threads`
-        // is empty for some inserts.
-        let is_minor = |name: &str| ["probes", "threads"].contains(&name);
+        // These get a series only if nothing else tells their rows apart.
+        let is_minor =
+            |name: &str| standard::role(name) == Role::Precision || standard::is_optional(name);
         for name in open.into_iter().sorted_by_key(|name| is_minor(name)) {
             if arrangement.varies(name) && (!is_minor(name) || arrangement.splits_a_line(name)) {
                 arrangement.series.push(name);
-                let needs_a_panel = match kind {
-                    Kind::Heatmap => true,
-                    _ if name == "filter" => false,
-                    _ => {
-                        chooses || arrangement.keys(&arrangement.series).len() > COMFORTABLE_SERIES
-                    }
+                let is_crowded = || {
+                    picks_the_best
+                        || arrangement.keys(&arrangement.series).len() > COMFORTABLE_SERIES
                 };
+                let needs_a_panel = has_rows || (name != FILTER && is_crowded());
                 if needs_a_panel {
                     arrangement.panels.extend(arrangement.series.pop());
                 }
             }
         }
-        arrangement.series.sort_by_key(|&name| name != "filter");
+        arrangement.series.sort_by_key(|&name| name != FILTER);
         arrangement
     }
 
@@ -125,7 +127,7 @@ impl<'a> Arrangement<'a> {
     fn value(&self, observation: &Observation<'a>, name: &str) -> Option<&'a Value> {
         let is_shown = match observation.x_is_requested {
             true => name == self.x && !self.series.contains(&name) && !self.panels.contains(&name),
-            false => self.along.get(&kind_of(observation)) == Some(&name),
+            false => self.along.get(&filter_and_measure(observation)) == Some(&name),
         };
         observation
             .configuration
@@ -173,9 +175,9 @@ impl<'a> Arrangement<'a> {
     /// Does the parameter tell apart rows of one filter and measure? Each filter has its own
     /// defaults, and those go in the caption.
     fn varies(&self, name: &str) -> bool {
-        let group = |each: &Observation<'a>| match (name, kind_of(each)) {
-            ("filter", _) => ("", ""),
-            ("measure", (filter, _)) => (filter, ""),
+        let group = |each: &Observation<'a>| match (name, filter_and_measure(each)) {
+            (FILTER, _) => ("", ""),
+            (MEASURE, (filter, _)) => (filter, ""),
             (_, kind) => kind,
         };
         let cases = self.observations.iter().map(|each| (group(each), self.value(each, name)));
@@ -197,14 +199,12 @@ impl<'a> Arrangement<'a> {
 
     /// A parameter's values, each with the filters that have it.
     fn fixed(&self, name: &'a str) -> Vec<Fixed<'a>> {
-        let case = |each| Some((self.value(each, name)?, kind_of(each).0));
+        let case = |each| Some((self.value(each, name)?, filter_and_measure(each).0));
         let cases = distinct(self.observations.iter().filter_map(case));
         let groups = cases.chunk_by(|a, b| a.0 == b.0).collect_vec();
-        let is_told = match (name, &groups[..]) {
-            ("probes", [_, _, ..]) => false,
-            // Inserts have it only where a filter can use several, and the others use one too.
-            ("threads", [only]) => only[0].0.number() != Some(1.0),
-            _ => true,
+        let is_told = match &groups[..] {
+            [only] => !standard::is_as_if_absent(name, only[0].0),
+            _ => standard::role(name) != Role::Precision,
         };
         let fixed = |group: &[(&Value, &'a str)]| {
             (
@@ -219,7 +219,8 @@ impl<'a> Arrangement<'a> {
     pub fn caption(&self) -> String {
         let names = self.observations[0].configuration.settings.names().iter().map(String::as_str);
         let names = names.filter(|name| !self.series.contains(name) && !self.panels.contains(name));
-        let filters = distinct(self.observations.iter().map(|each| kind_of(each).0)).len();
+        let filters =
+            distinct(self.observations.iter().map(|each| filter_and_measure(each).0)).len();
         let fixed = list_fixed(&names.flat_map(|name| self.fixed(name)).collect_vec(), filters);
         let counts = self.observations.iter().map(|each| each.configuration.trials.len());
         let trials = match counts.minmax().into_option().unwrap_or_default() {
@@ -231,7 +232,8 @@ impl<'a> Arrangement<'a> {
             self.observations.iter().filter_map(|each| each.reference_source).unique().join("; ");
         let sources =
             if sources.is_empty() { sources } else { format!(" Published values: {sources}.") };
-        let free = self.free.iter().filter(|&&name| name != "probes").join(", ");
+        let free =
+            self.free.iter().filter(|&&name| standard::role(name) != Role::Precision).join(", ");
         let free = if free.is_empty() { free } else { format!(" Each is a choice of {free}.") };
         format!("{fixed}{}{trials}.{free}{sources}", if fixed.is_empty() { "" } else { ". " })
     }

@@ -2,11 +2,11 @@
 
 use itertools::Itertools;
 
-use super::figure::Quantity;
-use super::observe::Reading;
+use super::quantity::{Quantity, Reading};
 use crate::experiment::Scale;
-use crate::parameter::{Unit, Value, rounded};
 use crate::summary::Estimate;
+use crate::vocabulary::metrics::FP_RATE;
+use crate::vocabulary::{Unit, Value, rounded};
 
 pub struct Axis {
     pub label: String,
@@ -39,8 +39,8 @@ fn value_of(reading: &Reading) -> Option<Value> {
 fn suits_log(quantity: &Quantity, positive: &[f64], has_zero: bool) -> bool {
     let spread = positive.last().zip(positive.first()).map_or(1.0, |(high, low)| high / low);
     match quantity.metric {
-        Some(metric) if metric.name == "fp_rate" => spread > 8.0 || has_zero,
-        Some(metric) if metric.counts_swaps() => spread > 30.0,
+        Some(metric) if metric == FP_RATE => spread > 8.0 || has_zero,
+        Some(metric) if metric.counts_swaps => spread > 30.0,
         Some(_) => spread > 100.0 && !has_zero,
         // A parameter whose values grow by steps that get much wider.
         None => {
@@ -177,7 +177,7 @@ impl Axis {
         if let Spacing::Steps(values) = &self.spacing { Some(values.len()) } else { None }
     }
 
-    /// The number of steps, if they are words, of which a reader can guess none that is left out.
+    /// The number of steps, if they are words. Each then needs its label, since a reader cannot interpolate.
     pub fn word_count(&self) -> Option<usize> {
         self.step_count().filter(|_| matches!(&self.spacing, Spacing::Steps(values) if values.iter().any(|value| value.word().is_some())))
     }

@@ -3,14 +3,14 @@
 use itertools::Itertools;
 
 use super::axis::Axis;
-use super::figure::{CacheMark, Quantity};
-use super::observe::{Observation, Reading};
+use super::figure::CacheMark;
+use super::observe::Observation;
+use super::quantity::{Quantity, Reading};
 use crate::machine::Cache;
-use crate::parameter::{BUILT, bytes};
 use crate::summary::{Siblings, Summary};
-
-/// The quantities that a table's memory is proportional to.
-const SIZES: [&str; 6] = ["capacity", "slots", "buckets", "bits", "counters", "memory_bytes"];
+use crate::vocabulary::bytes;
+use crate::vocabulary::metrics::MEMORY_BYTES;
+use crate::vocabulary::standard::{BUILT, TABLE_SIZES};
 
 pub struct Sizes<'s, 'a> {
     memory: Siblings<'s, 'a>,
@@ -20,16 +20,17 @@ pub struct Sizes<'s, 'a> {
 impl<'s, 'a> Sizes<'s, 'a> {
     /// Caches matter only to timings.
     pub fn new(x: &Quantity, y: &Quantity, summary: &'s Summary<'a>) -> Option<Self> {
-        let is_size = SIZES.contains(&x.name.trim_start_matches(BUILT));
+        let is_size = x.metric == Some(MEMORY_BYTES)
+            || TABLE_SIZES.contains(&x.name.trim_start_matches(BUILT));
         (is_size && y.metric?.is_timed() && summary.run.manifest.other_machines.is_empty()).then(
             || Self {
-                memory: Siblings::of(&summary.rows, "memory_bytes"),
+                memory: Siblings::of(&summary.rows, MEMORY_BYTES),
                 caches: &summary.run.manifest.machine.caches,
             },
         )
     }
 
-    /// Each mark runs from where the panel's hungriest filter fills the cache to where its leanest does.
+    /// Each mark runs from where the panel's largest filter fills the cache to where its smallest does.
     pub fn marks(&self, members: &[&Observation<'_>], axis: &Axis) -> Vec<CacheMark> {
         let sizes = members.iter().filter_map(|each| {
             let Reading::Number(x) = &each.x else { return None };

@@ -4,15 +4,18 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
-use super::arrangement::{Arrangement, distinct, kind_of};
+use super::arrangement::{Arrangement, distinct, filter_and_measure};
 use super::axis::Axis;
-use super::figure::{Figure, Line, Mark, Panel, Quantity, Series};
-use super::observe::{Observation, Reading, observe};
+use super::figure::{Figure, Line, Mark, Panel, Series};
+use super::observe::{Observation, observe};
+use super::quantity::{Quantity, Reading};
 use super::tips::Tips;
 use super::{caches, crossings, frontier, heat_map, style, winner_map};
-use crate::experiment::{Chart, Kind};
-use crate::parameter::Value;
+use crate::experiment::Chart;
 use crate::summary::Summary;
+use crate::vocabulary::metrics::{BITS_PER_KEY, FP_RATE};
+use crate::vocabulary::standard::FILTER;
+use crate::vocabulary::{ChartKind, Marks, Metric, Value};
 
 const MAX_SERIES: usize = 40;
 
@@ -23,9 +26,9 @@ pub fn figure(chart: &Chart, summary: &Summary<'_>, warnings: &mut Vec<String>) 
     let y = Quantity::named(&chart.y.as_ref()?.text, manifest);
     let measured = chart.z.as_ref().unwrap_or(chart.y.as_ref()?);
     let measured = Quantity::named(&measured.text, manifest);
-    let name = match chart.kind {
-        Some(Kind::Winners) => format!("winners-by-{}", x.name),
-        Some(Kind::Heatmap) => format!("{}-by-{}-and-{}", measured.name, x.name, y.name),
+    let name = match (chart.kind.map(ChartKind::traits), &chart.z) {
+        (_, Some(_)) => format!("{}-by-{}-and-{}", measured.name, x.name, y.name),
+        (Some(kind), _) if kind.marks == Marks::Cells => format!("{}-by-{}", kind.name, x.name),
         _ => format!("{}-by-{}", y.name, x.name),
     };
     let mut cuts = Vec::new();
@@ -33,9 +36,14 @@ pub fn figure(chart: &Chart, summary: &Summary<'_>, warnings: &mut Vec<String>) 
     let is_empty = observations.iter().all(|each| matches!(each.x, Reading::Any));
     let arranged = (!is_empty).then(|| Arrangement::new(chart, &x.name, observations, manifest));
     let figure = arranged.and_then(|arranged| match chart.kind {
-        Some(Kind::Heatmap) => heat_map::figure(&arranged, [&x, &y, &measured], chart.z_scale),
-        Some(Kind::Winners) => winner_map::figure(&arranged, &x, summary),
-        _ => Some(with_points(chart, &arranged, (&x, &y), summary)),
+        Some(ChartKind::Heatmap) => heat_map::figure(&arranged, [&x, &y, &measured], chart.z_scale),
+        Some(ChartKind::Winners) => winner_map::figure(&arranged, &x, summary),
+        Some(ChartKind::Frontier) => {
+            Some(frontier::marked(with_points(chart, &arranged, (&x, &y), summary), &x, &y))
+        }
+        Some(ChartKind::Line | ChartKind::Scatter | ChartKind::Bar) | None => {
+            Some(with_points(chart, &arranged, (&x, &y), summary))
+        }
     });
     let Some(mut figure) = figure else {
         warnings.push(format!(
@@ -67,10 +75,10 @@ struct SeriesKey<'a> {
 
 impl<'a> SeriesKey<'a> {
     fn of(each: &Observation<'a>, arranged: &Arrangement<'a>) -> Self {
-        let (filter, values) = (kind_of(each).0, arranged.key(each, &arranged.series));
+        let (filter, values) = (filter_and_measure(each).0, arranged.key(each, &arranged.series));
         // Where a filter has a place of its own, further series look the same for all filters.
         // With none, bars that are told apart by their place still take their filter's colour.
-        let is_shared = (arranged.panels.contains(&"filter") || arranged.x == "filter")
+        let is_shared = (arranged.panels.contains(&FILTER) || arranged.x == FILTER)
             && (each.statistic.is_some() || values.iter().any(Option::is_some));
         let filter = (!is_shared).then(|| (arranged.manifest.rank(filter), filter));
         Self { filter, values, statistic: each.statistic }
@@ -80,7 +88,7 @@ impl<'a> SeriesKey<'a> {
         let filter = self.filter.unwrap_or_default().1.to_owned();
         let mut parts = arranged.describe(&arranged.series, &self.values);
         parts.extend(self.statistic.map(|(_, name)| name.to_owned()));
-        let is_plain = parts.is_empty() && arranged.x != "filter";
+        let is_plain = parts.is_empty() && arranged.x != FILTER;
         Series { label: if is_plain { filter.clone() } else { parts.join(", ") }, filter, style }
     }
 }
@@ -96,19 +104,21 @@ fn with_points(
     let y_axis =
         |from_zero| Axis::fit(y, observations.iter().map(|each| &each.y), chart.y_scale, from_zero);
     let kind = chart.kind.unwrap_or(match has_words {
-        true if y_axis(false).is_log() => Kind::Scatter,
-        true => Kind::Bar,
-        false => Kind::Line,
+        true if y_axis(false).is_log() => ChartKind::Scatter,
+        true => ChartKind::Bar,
+        false => ChartKind::Line,
     });
     let x_readings = observations.iter().map(|each| &each.x);
-    let x_axis = match kind {
-        Kind::Bar => Axis::steps(x, x_readings),
-        _ => Axis::fit(x, x_readings, chart.x_scale, false),
+    let has_bars = kind.traits().marks == Marks::Bars;
+    let x_axis = if has_bars {
+        Axis::steps(x, x_readings)
+    } else {
+        Axis::fit(x, x_readings, chart.x_scale, false)
     };
     let title =
         format!("{} {} {}", y.title(), if has_words { "by" } else { "against" }, x.short_label());
-    let mut figure = Figure::new(title, arranged, kind, x_axis, y_axis(kind == Kind::Bar));
-    figure.lower_bound = lower_bound(&x.name, &y.name);
+    let mut figure = Figure::new(title, arranged.caption(), kind, x_axis, y_axis(has_bars));
+    figure.lower_bound = lower_bound([x.metric, y.metric]);
 
     let mut keys = distinct(observations.iter().map(|each| SeriesKey::of(each, arranged)));
     figure.cuts.push(("series", keys.len(), MAX_SERIES));
@@ -126,7 +136,8 @@ fn with_points(
             let Some((series, y_place)) = series.zip(figure.y.locate(&each.y)) else { continue };
             let tip = tips.of(each, &[(x, &each.x), (y, &each.y)]);
             let point = Mark { x: figure.x.locate(&each.x), y: y_place, tip, is_beaten: false };
-            let along = arranged.along.get(&kind_of(each)).filter(|_| !each.x_is_requested);
+            let along =
+                arranged.along.get(&filter_and_measure(each)).filter(|_| !each.x_is_requested);
             let order = along.and_then(|name| each.configuration.settings.number(name));
             let order = order.or(point.x.map(|x| x.value)).map(Value::Number);
             lines.entry(series).or_default().push((order, point));
@@ -145,19 +156,19 @@ fn with_points(
     if let Some(filter) = &chart.crossovers {
         crossings::mark(&mut figure, filter);
     }
-    if kind == Kind::Frontier {
-        frontier::mark(&mut figure, x, y);
-    }
+
     figure
 }
 
 /// A filter with the rate p needs at least log2(1 / p) bits per key (Carter et al., 1978).
-fn lower_bound(x: &str, y: &str) -> Vec<(f64, f64)> {
+fn lower_bound(axes: [Option<&Metric>; 2]) -> Vec<(f64, f64)> {
     let curve =
         (1..=512).map(|eighths| f64::from(eighths) / 8.0).map(|bits| (bits, (-bits).exp2()));
-    match (x, y) {
-        ("bits_per_key", "fp_rate") => curve.collect(),
-        ("fp_rate", "bits_per_key") => curve.map(|(bits, rate)| (rate, bits)).collect(),
+    match axes {
+        _ if axes == [Some(BITS_PER_KEY), Some(FP_RATE)] => curve.collect(),
+        _ if axes == [Some(FP_RATE), Some(BITS_PER_KEY)] => {
+            curve.map(|(bits, rate)| (rate, bits)).collect()
+        }
         _ => Vec::new(),
     }
 }

@@ -2,55 +2,18 @@
 
 use plotters::style::RGBColor;
 
-use super::arrangement::Arrangement;
 use super::axis::Axis;
+use super::observe::Cut;
 use super::style::Style;
-use crate::experiment::Kind;
-use crate::folder::Manifest;
-use crate::parameter::Unit;
-use crate::summary::{Estimate, Metric, metrics};
 
-/// A parameter or a metric, as an axis shows it.
-pub struct Quantity {
-    pub name: String,
-    pub label: String,
-    pub unit: Unit,
-    pub metric: Option<&'static Metric>,
-}
-
-impl Quantity {
-    pub fn named(name: &str, manifest: &Manifest) -> Self {
-        let metric = metrics::named(name);
-        let label = match (metric, manifest.column(name)) {
-            (Some(metric), _) => metric.label.into(),
-            (None, Some(column)) if column.about != name => format!("{name} ({})", column.about),
-            _ => name.into(),
-        };
-        Self {
-            name: name.into(),
-            label,
-            unit: metric.map_or(manifest.unit(name), |metric| metric.unit),
-            metric,
-        }
-    }
-
-    /// The label without what it has in brackets.
-    pub fn short_label(&self) -> &str {
-        self.label.split(" (").next().unwrap_or_default()
-    }
-
-    /// The short label, to start a title with. A parameter's name keeps its case.
-    pub fn title(&self) -> String {
-        let label = self.short_label();
-        if self.metric.is_some() { label[..1].to_uppercase() + &label[1..] } else { label.into() }
-    }
-}
+use crate::summary::Estimate;
+use crate::vocabulary::{ChartKind, Marks};
 
 pub struct Figure {
     pub name: String,
     pub title: String,
     pub caption: String,
-    pub kind: Kind,
+    pub kind: ChartKind,
     pub x: Axis,
     pub y: Axis,
     /// The scale of a heat map's colours.
@@ -61,9 +24,6 @@ pub struct Figure {
     pub lower_bound: Vec<(f64, f64)>,
     pub cuts: Vec<Cut>,
 }
-
-/// Something of which a figure draws only so many: its name, how many there are, and the most.
-pub type Cut = (&'static str, usize, usize);
 
 pub struct Series {
     pub label: String,
@@ -120,11 +80,11 @@ pub struct Mark {
 
 impl Figure {
     /// A figure with nothing in it yet.
-    pub fn new(title: String, arranged: &Arrangement<'_>, kind: Kind, x: Axis, y: Axis) -> Self {
+    pub fn new(title: String, caption: String, kind: ChartKind, x: Axis, y: Axis) -> Self {
         Self {
             name: String::new(),
             title,
-            caption: arranged.caption(),
+            caption,
             kind,
             x,
             y,
@@ -134,6 +94,15 @@ impl Figure {
             lower_bound: Vec::new(),
             cuts: Vec::new(),
         }
+    }
+
+    pub fn marks(&self) -> Marks {
+        self.kind.traits().marks
+    }
+
+    /// Among many designs, the models would only crowd the points.
+    pub fn shows_models(&self) -> bool {
+        !self.kind.traits().picks_the_best
     }
 
     pub fn points(&self) -> impl Iterator<Item = &Mark> {

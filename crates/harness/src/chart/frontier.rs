@@ -2,16 +2,17 @@
 
 use itertools::Itertools;
 
-use super::figure::{Figure, Quantity};
+use super::figure::Figure;
+use super::quantity::Quantity;
 
 /// Flags the beaten points of each panel, and traces steps through the others.
-pub fn mark(figure: &mut Figure, x: &Quantity, y: &Quantity) {
-    let rises = [x, y].map(|each| each.metric.is_some_and(|metric| metric.higher_is_better()));
+pub fn marked(mut figure: Figure, x: &Quantity, y: &Quantity) -> Figure {
+    let rises = [x, y].map(|each| each.metric.is_some_and(|metric| metric.higher_is_better));
     // Turns a fraction of an axis into one that is 0 at its better end, and back.
     let turned = |(across, up): (f64, f64)| {
         (if rises[0] { 1.0 - across } else { across }, if rises[1] { 1.0 - up } else { up })
     };
-    let Figure { x, y, panels, .. } = figure;
+    let Figure { x, y, panels, .. } = &mut figure;
     for panel in panels {
         let points = panel.lines.iter_mut().flat_map(|line| &mut line.points);
         let placed = points
@@ -30,4 +31,5 @@ pub fn mark(figure: &mut Figure, x: &Quantity, y: &Quantity) {
         }
         panel.frontier = steps.into_iter().map(turned).collect();
     }
+    figure
 }

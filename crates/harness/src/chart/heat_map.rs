@@ -4,11 +4,13 @@ use itertools::Itertools;
 
 use super::arrangement::Arrangement;
 use super::axis::Axis;
-use super::figure::{Figure, Panel, Quantity, Tile};
-use super::observe::{Observation, Reading, parameter};
+use super::figure::{Figure, Panel, Tile};
+use super::observe::{Observation, parameter};
+use super::quantity::{Quantity, Reading};
 use super::style;
 use super::tips::Tips;
-use crate::experiment::{Kind, Scale};
+use crate::experiment::Scale;
+use crate::vocabulary::ChartKind;
 
 /// The observations' `y` is the metric, `z`.
 pub fn figure(
@@ -22,7 +24,7 @@ pub fn figure(
     let y_axis = Axis::steps(y, observations.iter().map(row).collect_vec().iter());
     let z_axis = Axis::fit(z, observations.iter().map(|each| &each.y), scale, false);
     let title = format!("{} by {} and {}", z.title(), x.short_label(), y.short_label());
-    let mut figure = Figure::new(title, arranged, Kind::Heatmap, x_axis, y_axis);
+    let mut figure = Figure::new(title, arranged.caption(), ChartKind::Heatmap, x_axis, y_axis);
     let tips = Tips::new(arranged);
     for (title, members) in arranged.in_panels(&mut figure.cuts) {
         let tile = |each: &Observation<'_>| {

@@ -11,7 +11,7 @@ use super::canvas::{
 use super::figure::{Figure, Panel};
 use super::plot::Plot;
 use super::style::{self, Style};
-use crate::experiment::Kind;
+use crate::vocabulary::Marks;
 
 const SAMPLE_WIDTH: f64 = 30.0;
 const SCALE_WIDTH: f64 = 360.0;
@@ -40,8 +40,7 @@ pub struct Legend<'a> {
 fn signs(figure: &Figure) -> Vec<(Sign, &str)> {
     let is_wide = |(low, high): (f64, f64)| low < high;
     let in_a_panel = |has: fn(&Panel) -> bool| figure.panels.iter().any(has);
-    let has_model =
-        figure.kind != Kind::Frontier && figure.has(|estimate, _| estimate.predicted.is_some());
+    let has_model = figure.shows_models() && figure.has(|estimate, _| estimate.predicted.is_some());
     let conventions = [
         (
             Sign::Interval,
@@ -57,7 +56,11 @@ fn signs(figure: &Figure) -> Vec<(Sign, &str)> {
         (Sign::Published, "published", figure.has(|estimate, _| estimate.reference.is_some())),
         (Sign::LowerBound, "lower bound for any filter", !Plot::lower_bound(figure).is_empty()),
         (Sign::Crossing, "crossover", in_a_panel(|panel| !panel.crossings.is_empty())),
-        (Sign::Frontier, "frontier (faint points are beaten)", figure.kind == Kind::Frontier),
+        (
+            Sign::Frontier,
+            "frontier (faint points are beaten)",
+            in_a_panel(|panel| !panel.frontier.is_empty()),
+        ),
         (Sign::Cache, "the tables outgrow a cache", in_a_panel(|panel| !panel.caches.is_empty())),
     ];
     let series = figure.series.iter().filter(|series| !series.label.is_empty());
@@ -108,17 +111,18 @@ impl<'a> Legend<'a> {
     }
 
     fn draw_sign(&self, canvas: &Canvas<'_>, sign: Sign, (x, y): Place) -> Drawn {
-        let (stroke, centre, kind) = ([(x, y), (x + 24.0, y)], (x + 12.0, y), self.figure.kind);
+        let (stroke, centre) = ([(x, y), (x + 24.0, y)], (x + 12.0, y));
+        let marks = self.figure.marks();
         let corners = ((x + 3.0, y - 6.0), (x + 21.0, y + 6.0));
         match sign {
-            Sign::Series(style) if kind == Kind::Bar => {
+            Sign::Series(style) if marks == Marks::Bars => {
                 Plot::bar(canvas, corners.0, corners.1, style)
             }
-            Sign::Series(style) if kind == Kind::Line => {
+            Sign::Series(style) if marks == Marks::Lines => {
                 canvas.line(&stroke, style.colour, 1.8).and(canvas.marker(centre, style))
             }
             Sign::Series(style) => canvas.marker(centre, style),
-            Sign::Interval if kind == Kind::Line => {
+            Sign::Interval if marks == Marks::Lines => {
                 canvas.rectangle(corners.0, corners.1, GREY.mix(0.25))
             }
             Sign::Interval => Plot::whisker(canvas, (centre.0, y - 6.0), (centre.0, y + 6.0), INK),

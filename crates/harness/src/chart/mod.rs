@@ -1,5 +1,6 @@
 //! Charts: a `[[chart]]` and a summary give a [`Figure`], and a figure gives SVG.
 
+mod areas;
 mod arrangement;
 mod axis;
 mod caches;
@@ -9,12 +10,13 @@ mod compose;
 mod crossings;
 mod figure;
 mod frontier;
-mod ground;
+
 mod heat_map;
 mod legend;
 mod observe;
 mod page;
 mod plot;
+mod quantity;
 mod style;
 mod tips;
 mod winner_map;
@@ -24,8 +26,9 @@ use std::collections::HashSet;
 pub use canvas::{Picture, Spot};
 use figure::Figure;
 
+use crate::experiment::check_names;
 use crate::failure::{Failure, Result};
-use crate::summary::{Summary, check_names};
+use crate::summary::Summary;
 
 pub struct Drawing {
     /// The file's name, without `.svg`.
@@ -41,7 +44,7 @@ pub fn draw_all(summary: &Summary<'_>) -> Result<(Vec<Drawing>, Vec<String>)> {
     let settings: Vec<_> = run.configurations.iter().map(|each| &each.settings).collect();
     let is_partial = run.partiality().is_some();
     match check_names(&run.presentation, &run.source, &settings, &run.columns.built) {
-        // What the charts name may be yet to come.
+        // A partial run may still lack what its charts name.
         Err(failure) if !is_partial => return Err(failure),
         _ => {}
     }

@@ -2,20 +2,16 @@
 
 use std::cell::LazyCell;
 
-use super::figure::{Cut, Quantity};
+use super::quantity::{Quantity, Reading, exactly};
 use crate::experiment::Chart;
 use crate::folder::Configuration;
-use crate::parameter::{BUILT, Value, standard};
-use crate::summary::{Estimate, Row, Siblings, Summary, metrics, swap_tail};
+use crate::summary::{Row, Siblings, Summary, swap_tail};
+use crate::vocabulary::metrics::SWAPS_BY_LOAD;
+use crate::vocabulary::standard::BUILT;
+use crate::vocabulary::{Role, Value, metrics, standard};
 
-/// A place on one axis.
-#[derive(Clone)]
-pub enum Reading {
-    Number(Estimate),
-    Word(Value),
-    /// The parameter does not apply, so the configuration holds for all of its values.
-    Any,
-}
+/// Something of which a figure draws only so many: its name, how many there are, and the most drawn.
+pub type Cut = (&'static str, usize, usize);
 
 pub struct Observation<'a> {
     pub configuration: &'a Configuration,
@@ -35,16 +31,18 @@ pub fn observe<'a>(
     summary: &'a Summary<'a>,
     cuts: &mut Vec<Cut>,
 ) -> Vec<Observation<'a>> {
-    // A condition on a parameter that a filter or a measure lacks does not shut it out.
+    // A condition is ignored for a filter or a measure that has no such parameter. It fails where the
+    // parameter exists and was left to be derived.
     let has = |configuration: &Configuration, name: &str| {
         configuration.built.get(&format!("{BUILT}{name}")).is_some()
     };
     let selected = summary.by_configuration().filter(|rows| {
         let configuration = rows[0].configuration;
-        let is_derived = |name: &str| has(configuration, name) || standard::GOALS.contains(&name);
+        let is_derived =
+            |name: &str| has(configuration, name) || standard::role(name) == Role::Goal;
         chart.selection.matches(&configuration.settings, |name| !is_derived(name))
     });
-    if y.name == "swaps" {
+    if y.metric == Some(SWAPS_BY_LOAD) {
         // Each has hundreds of points, and more than these would find no series or panel.
         const MOST: usize = 320;
         let all = Vec::from_iter(
@@ -55,7 +53,7 @@ pub fn observe<'a>(
     }
     // The metric on x may come from another measure of the same filter, or from the row that
     // `speed` has for inserts.
-    let elsewhere = LazyCell::new(|| Siblings::of(&summary.rows, &x.name));
+    let elsewhere = LazyCell::new(|| x.metric.map(|metric| Siblings::of(&summary.rows, metric)));
     let observation = |rows: &'a [Row<'a>]| {
         let configuration = rows[0].configuration;
         let settings = &configuration.settings;
@@ -65,7 +63,7 @@ pub fn observe<'a>(
             None => Some(parameter(configuration, name)),
         };
         let (x_row, y_row) = (
-            x.metric.and_then(|_| own(&x.name).or_else(|| elsewhere.nearest(settings))),
+            x.metric.and_then(|_| own(&x.name).or_else(|| elsewhere.as_ref()?.nearest(settings))),
             own(&y.name),
         );
         Some(Observation {
@@ -90,10 +88,6 @@ pub fn parameter(configuration: &Configuration, name: &str) -> Reading {
         Some(word) => Reading::Word(word.clone()),
         None => Reading::Any,
     }
-}
-
-pub fn exactly(value: f64) -> Reading {
-    Reading::Number(Estimate { value, ..Estimate::default() })
 }
 
 fn swaps(configuration: &Configuration) -> impl Iterator<Item = Observation<'_>> {

@@ -10,7 +10,7 @@ use super::canvas::{
 use super::figure::Figure;
 use super::legend::Legend;
 use super::plot::Plot;
-use crate::experiment::Kind;
+use crate::vocabulary::Marks;
 
 const MARGIN: f64 = 20.0;
 const TITLE: f64 = 17.0;
@@ -39,10 +39,10 @@ impl Ticks {
     }
 
     fn draw(&self, plot: &Plot<'_, '_>, labels_y: bool) -> Drawn {
-        let (canvas, kind) = (plot.canvas, plot.figure.kind);
+        let (canvas, marks) = (plot.canvas, plot.figure.marks());
         for (at, label) in &self.y {
             let start = plot.place(0.0, *at);
-            if !kind.is_map() {
+            if marks != Marks::Cells {
                 canvas.line(&[start, plot.place(1.0, *at)], FAINT, 1.0)?;
             }
             if labels_y {
@@ -57,7 +57,7 @@ impl Ticks {
         }
         for ((at, label), line) in self.x.iter().zip((0..self.x_lines).cycle()) {
             let foot = plot.place(*at, 0.0);
-            if kind != Kind::Bar && !kind.is_map() {
+            if marks != Marks::Bars && marks != Marks::Cells {
                 canvas.line(&[foot, plot.place(*at, 1.0)], FAINT, 1.0)?;
             }
             // A label at either end stays clear of the next panel's.
@@ -116,7 +116,9 @@ impl<'a> Page<'a> {
         let below_title = MARGIN + title.len() as f64 * TITLE * LINE_SPACING + 16.0;
         let legend = Legend::new(figure, (MARGIN, below_title), text_room);
 
-        let y = figure.y.ticks(|_| if figure.kind.is_map() { 16.0 } else { 26.0 } / plot_height);
+        let y = figure
+            .y
+            .ticks(|_| if figure.marks() == Marks::Cells { 16.0 } else { 26.0 } / plot_height);
         let widest = y.iter().map(|(_, label)| text_width(label, SMALL)).fold(0.0, f64::max);
         let corner = (MARGIN + 28.0 + widest.min(200.0), legend.bottom + 20.0);
         let plot_width = (width - corner.0 - MARGIN - 8.0 + GAP) / columns as f64 - GAP;

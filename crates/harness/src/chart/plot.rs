@@ -7,8 +7,8 @@ use super::axis::Axis;
 use super::canvas::{Canvas, Drawn, GREY, INK, Place};
 use super::figure::{Figure, Line, Mark, Panel};
 use super::style::{self, Style};
-use crate::experiment::Kind;
 use crate::summary::Estimate;
+use crate::vocabulary::Marks;
 
 /// A line with more points than this gets markers on only some.
 const MOST_MARKERS: usize = 40;
@@ -80,7 +80,7 @@ impl Plot<'_, '_> {
             for level in line.points.iter().filter(|point| point.x.is_none()) {
                 self.level(level, style)?;
             }
-            if self.figure.kind == Kind::Line {
+            if self.figure.marks() == Marks::Lines {
                 self.curves(line, style)?;
             }
         }
@@ -92,7 +92,7 @@ impl Plot<'_, '_> {
             } else {
                 style
             };
-            let every = if self.figure.kind == Kind::Line {
+            let every = if self.figure.marks() == Marks::Lines {
                 line.points.len().div_ceil(MOST_MARKERS)
             } else {
                 1
@@ -105,7 +105,7 @@ impl Plot<'_, '_> {
             let shown = line.points.iter().enumerate().rev().step_by(every.max(1));
             for (i, point) in shown.filter(|(_, point)| point.is_beaten == beaten) {
                 let is_alone = !is_joined(i.wrapping_sub(1)) && !is_joined(i + 1);
-                self.mark(point, self.berth(panel, line, point), is_alone, style)?;
+                self.mark(point, self.place_in_step(panel, line, point), is_alone, style)?;
             }
         }
         let crossings = panel
@@ -116,8 +116,8 @@ impl Plot<'_, '_> {
     }
 
     /// Where series share a step side by side: this one's shift from its middle, and its width, in pixels.
-    fn berth(&self, panel: &Panel, line: &Line, point: &Mark) -> (f64, f64) {
-        let steps = self.figure.x.step_count().filter(|_| self.figure.kind != Kind::Line);
+    fn place_in_step(&self, panel: &Panel, line: &Line, point: &Mark) -> (f64, f64) {
+        let steps = self.figure.x.step_count().filter(|_| self.figure.marks() != Marks::Lines);
         // Rates with no hits have the same bound, and would hide each other.
         let is_bound = |point: &Mark| self.figure.y.is_bound(&point.y);
         if steps.is_none() && !is_bound(point) {
@@ -200,7 +200,8 @@ impl Plot<'_, '_> {
         is_alone: bool,
         style: Style,
     ) -> Drawn {
-        let Figure { x, y, kind, .. } = self.figure;
+        let Figure { x, y, .. } = self.figure;
+        let marks = self.figure.marks();
         let Some(x_estimate) = point.x else { return Ok(()) };
         let Some((across, up)) = x.shown(&x_estimate).zip(y.shown(&point.y)) else { return Ok(()) };
         let shifted = |(x, y): Place| (x + shift, y);
@@ -211,7 +212,7 @@ impl Plot<'_, '_> {
             self.canvas.bound(centre, (0.0, 1.0), style.colour)?;
         } else if x.is_bound(&x_estimate) {
             self.canvas.bound(centre, (-1.0, 0.0), style.colour)?;
-        } else if *kind == Kind::Bar {
+        } else if marks == Marks::Bars {
             let foot = place(across, y.fraction(0.0).unwrap_or(0.0)).1;
             Self::bar(
                 self.canvas,
@@ -222,11 +223,11 @@ impl Plot<'_, '_> {
         } else {
             self.canvas.marker(centre, style)?;
         }
-        let ink = if *kind == Kind::Bar { INK } else { style.colour };
+        let ink = if marks == Marks::Bars { INK } else { style.colour };
         // One that the marker would hide is left out.
         let whisker = |from: Place, to: Place| match (from.0 - to.0).abs() + (from.1 - to.1).abs()
             > 8.0
-            || *kind == Kind::Bar
+            || marks == Marks::Bars
         {
             true => Self::whisker(self.canvas, from, to, ink),
             false => Ok(()),
@@ -234,12 +235,12 @@ impl Plot<'_, '_> {
         if let Some((low, high)) = span(x, &x_estimate) {
             whisker(place(low, up), place(high, up))?;
         }
-        if *kind != Kind::Line || is_alone {
+        if marks != Marks::Lines || is_alone {
             if let Some((low, high)) = span(y, &point.y) {
                 whisker(place(across, low), place(across, high))?;
             }
             let model = self.beside(point, |estimate| estimate.predicted);
-            if let Some((x, y)) = model.filter(|_| *kind != Kind::Frontier).map(shifted) {
+            if let Some((x, y)) = model.filter(|_| self.figure.shows_models()).map(shifted) {
                 let reach = (0.45 * width).max(13.0);
                 self.canvas.dashes(&[(x - reach, y), (x + reach, y)], INK, 6.0)?;
             }

@@ -3,10 +3,11 @@
 use itertools::Itertools;
 
 use super::arrangement::Arrangement;
-use super::figure::Quantity;
-use super::observe::{Observation, Reading};
+use super::observe::Observation;
+use super::quantity::{Quantity, Reading};
 use crate::folder::Manifest;
-use crate::summary::varying;
+use crate::summary::{Labels, varying};
+use crate::vocabulary::standard::FILTER;
 
 /// In a chart with more points than this, none can be picked out, and their texts would swell the page.
 const MOST_POINTS: usize = 3000;
@@ -21,7 +22,7 @@ impl<'a> Tips<'a> {
     pub fn new(arranged: &Arrangement<'a>) -> Self {
         let settings = arranged.observations.iter().map(|each| &each.configuration.settings);
         let names =
-            (settings.len() <= MOST_POINTS).then(|| [vec!["filter"], varying(settings)].concat());
+            (settings.len() <= MOST_POINTS).then(|| [vec![FILTER], varying(settings)].concat());
         Self { names, manifest: arranged.manifest }
     }
 

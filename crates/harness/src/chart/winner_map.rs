@@ -4,15 +4,15 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
-use super::arrangement::{Arrangement, kind_of};
+use super::arrangement::{Arrangement, filter_and_measure};
 use super::axis::Axis;
-use super::figure::{Figure, Panel, Quantity, Series, Tile};
-use super::observe::exactly;
+use super::figure::{Figure, Panel, Series, Tile};
+use super::quantity::{Quantity, exactly};
 use super::style::{self, Style};
 use super::tips::Tips;
-use crate::experiment::Kind;
-use crate::parameter::{Unit, rounded};
 use crate::summary::{LEVEL, Lookups, Siblings, Summary};
+use crate::vocabulary::metrics::FP_RATE;
+use crate::vocabulary::{ChartKind, Unit, rounded};
 
 /// In nanoseconds: from a miss in the next cache to a read from a spinning disk.
 const COSTS: [f64; 13] = [1e1, 3e1, 1e2, 3e2, 1e3, 3e3, 1e4, 3e4, 1e5, 3e5, 1e6, 3e6, 1e7];
@@ -28,9 +28,9 @@ pub fn figure(arranged: &Arrangement<'_>, x: &Quantity, summary: &Summary<'_>) -
     let x_axis = Axis::steps(x, arranged.observations.iter().map(|each| &each.x));
     let y_axis = Axis::steps(&cost, COSTS.map(exactly).iter());
     let title = "The filter with the least lookup time + rate x cost".into();
-    let mut figure = Figure::new(title, arranged, Kind::Winners, x_axis, y_axis);
+    let mut figure = Figure::new(title, arranged.caption(), ChartKind::Winners, x_axis, y_axis);
     let (rates, tips, mut winners) =
-        (Siblings::of(&summary.rows, "fp_rate"), Tips::new(arranged), BTreeSet::new());
+        (Siblings::of(&summary.rows, FP_RATE), Tips::new(arranged), BTreeSet::new());
     for (title, members) in arranged.in_panels(&mut figure.cuts) {
         let entrants = members.into_iter().filter_map(|each| {
             Some((
@@ -51,15 +51,15 @@ pub fn figure(arranged: &Arrangement<'_>, x: &Quantity, summary: &Summary<'_>) -
                 entrants.iter().map(|(each, lookups)| (*each, lookups.fp_rate, lookups.cost(cost)));
             let ranked = ranked.sorted_by(|a, b| a.2.value().total_cmp(&b.2.value())).collect_vec();
             let (best, rate, ref time) = ranked[0];
-            let filter = kind_of(best).0;
-            let next = ranked.iter().find(|(each, ..)| kind_of(each).0 != filter);
+            let filter = filter_and_measure(best).0;
+            let next = ranked.iter().find(|(each, ..)| filter_and_measure(each).0 != filter);
             let is_clear = next.is_none_or(|next| time.over(&next.2, LEVEL).is_clear());
             let (rank, write) =
                 (arranged.manifest.rank(filter), |time| Unit::Nanoseconds.approximate(time, 3));
             let (style, rate) =
                 (arranged.palette.of_filter(rank), Unit::Share.exact(rounded(rate, 1)));
             let next = next.map(|(each, _, time)| {
-                format!("\nnext: {}, {}", kind_of(each).0, write(time.value()))
+                format!("\nnext: {}, {}", filter_and_measure(each).0, write(time.value()))
             });
             let tip = format!(
                 "{}\nfp_cost: {}\nlookup_cost: {}",
@@ -87,7 +87,7 @@ pub fn figure(arranged: &Arrangement<'_>, x: &Quantity, summary: &Summary<'_>) -
         style: arranged.palette.of_filter(rank),
     };
     figure.series = winners.iter().map(series).collect();
-    let losers = arranged.observations.iter().map(|each| kind_of(each).0).unique();
+    let losers = arranged.observations.iter().map(|each| filter_and_measure(each).0).unique();
     let losers =
         losers.filter(|filter| !winners.iter().any(|winner| winner.1 == *filter)).join(", ");
     figure.caption +=

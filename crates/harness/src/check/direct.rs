@@ -1,11 +1,11 @@
-//! The checks that work a filter themselves.
+//! The checks that call a filter directly.
 
-use super::{Candidate, Status, Verdict, failed};
+use super::candidate::{Candidate, Status, Verdict, failed};
 use crate::keys::probe;
 use crate::machine::resident_memory;
 use crate::measure::Trial;
-use crate::parameter::bytes;
 use crate::registry::Api;
+use crate::vocabulary::bytes;
 
 /// Batch lengths on both sides of likely vector widths and chunk sizes.
 const LENGTHS: [usize; 13] = [0, 1, 3, 8, 15, 16, 17, 63, 64, 65, 257, 1025, 5000];

@@ -4,13 +4,13 @@ use std::sync::Mutex;
 
 use indicatif::ProgressBar;
 
-use super::{Candidate, Stop, Verdict, failed};
-use crate::folder::Counts;
+use super::candidate::{Candidate, Stop, Verdict, failed};
 use crate::grid::Point;
 use crate::machine::{available_memory, cores};
 use crate::measure::{Outcome, Schedule, Work};
-use crate::parameter::Unit;
 use crate::summary::Sample;
+use crate::vocabulary::standard::FP_TARGET;
+use crate::vocabulary::{Counts, Unit};
 
 /// Tiny, odd, and on both sides of a power of two, where sizing and addressing tend to go wrong.
 const CAPACITIES: &str = "capacity = [1, 2, 7, 100, 1000, 4095, 4097, 10007]";
@@ -32,7 +32,7 @@ fn measure(
     };
     schedule
         .run(&Work::new(&points, trials, None), &ProgressBar::hidden(), record)
-        .map_err(|failure| failed(failure.to_string().trim_start_matches("error: ")))?;
+        .map_err(|failure| failed(failure.cause()))?;
     Ok(points.into_iter().zip(counts.into_inner().expect("recording does not panic")).collect())
 }
 
@@ -45,6 +45,14 @@ pub fn keeps_keys(candidate: &Candidate<'_>, lines: &str) -> Verdict {
 }
 
 pub fn capacity(candidate: &Candidate<'_>) -> Verdict {
+    let grid = candidate.grid(CAPACITIES).map_err(|(_, cause)| failed(cause))?;
+    if let Some((_, reason)) = grid.skipped.keys().next() {
+        let refused = grid.skipped.values().sum::<usize>();
+        return Err(failed(format!(
+            "refused {refused} of {} capacities: {reason}",
+            refused + grid.points.len()
+        )));
+    }
     let measured = at_each_capacity(candidate, "")?;
     for (point, trials) in &measured {
         let (failures, offered) =
@@ -92,7 +100,7 @@ pub fn rate(candidate: &Candidate<'_>, keys: &str) -> Verdict {
             trials.iter().filter_map(|trial| trial.false_positives.zip(trial.probed)).collect(),
         );
         let (low, high) = sample.interval(SIGNIFICANCE).unwrap_or((0.0, 1.0));
-        let target = point.settings.number("fp_target").unwrap_or(1.0);
+        let target = point.settings.number(FP_TARGET).unwrap_or(1.0);
         let seen = format!(
             "{} for a target of {}",
             Unit::Share.approximate(sample.value(), 3),

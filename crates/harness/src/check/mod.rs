@@ -1,31 +1,16 @@
 //! The conformance suite: what any filter must do, tested through the registry alone.
 
+mod candidate;
 mod direct;
 mod measured;
 
-use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::Path;
 
+pub use candidate::Status;
+use candidate::{Candidate, Verdict, failed};
 use serde::Serialize;
 
-use crate::experiment::{Experiment, Source};
-use crate::grid::{Grid, Point};
 use crate::registry::Registry;
-
-#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Status {
-    Passed,
-    Failed,
-    Skipped,
-}
-
-impl fmt::Display for Status {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(["passed", "FAILED", "skipped"][*self as usize])
-    }
-}
 
 #[derive(Serialize)]
 pub struct Checked {
@@ -33,38 +18,6 @@ pub struct Checked {
     pub check: &'static str,
     pub result: Status,
     pub detail: String,
-}
-
-/// A check that failed or was skipped, and why.
-type Stop = (Status, String);
-
-/// What a check saw, if it passed.
-type Verdict = Result<String, Stop>;
-
-fn failed(detail: impl ToString) -> Stop {
-    (Status::Failed, detail.to_string())
-}
-
-/// One filter, with its defaults.
-struct Candidate<'a> {
-    filter: &'static str,
-    registry: &'a Registry,
-}
-
-impl Candidate<'_> {
-    /// The points of a sweep of this filter that has these further lines.
-    fn points(&self, lines: &str) -> Result<Vec<Point>, Stop> {
-        let source =
-            Source::new("check", format!("[[sweep]]\nfilter = {:?}\n{lines}", self.filter));
-        let grid = Experiment::parse(source, Path::new(""), self.registry)
-            .and_then(|each| Grid::expand(&each, self.registry));
-        grid.map(|grid| grid.points).map_err(|failure| {
-            let text = failure.to_string();
-            let reason =
-                text.lines().next().unwrap_or_default().rsplit(": ").next().unwrap_or_default();
-            (Status::Skipped, reason.to_owned())
-        })
-    }
 }
 
 /// Runs every check on one filter.
@@ -93,9 +46,5 @@ pub fn run(filter: &'static str, registry: &Registry) -> Vec<Checked> {
             verdict.map_or_else(|stopped| stopped, |detail| (Status::Passed, detail));
         Checked { filter, check, result, detail }
     };
-    let mut results = Vec::from(checks.map(run));
-    if results.iter().all(|each| each.result == Status::Skipped) {
-        results.iter_mut().for_each(|each| each.result = Status::Failed);
-    }
-    results
+    checks.map(run).into()
 }

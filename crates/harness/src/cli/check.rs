@@ -2,11 +2,12 @@
 
 use indicatif::ProgressBar;
 
-use super::print;
 use crate::check::{self, Status};
+use crate::console::print;
 use crate::failure::{Failure, Result};
 use crate::registry::Registry;
 use crate::report::{Format, aligned, print_records};
+use crate::vocabulary::standard::FILTER;
 
 pub fn check(filter: Option<&str>, format: Format, registry: &Registry) -> Result<()> {
     let names = match filter {
@@ -32,7 +33,7 @@ pub fn check(filter: Option<&str>, format: Format, registry: &Registry) -> Resul
                     each.detail.clone(),
                 ]
             });
-            writeln!(out, "{}", aligned(&["filter", "check", "result", "detail"], rows))
+            writeln!(out, "{}", aligned(&[FILTER, "check", "result", "detail"], rows))
         })
     })?;
     match failed {

@@ -1,17 +1,10 @@
-//! `filterbench diff`: prints what changed between two runs, and fails on a regression.
+//! The flags of `filterbench diff`.
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 
-use itertools::Itertools;
-use serde_json::json;
-
-use super::{print, say};
-use crate::failure::{Failure, Result};
-use crate::folder::{Folder, Run};
-use crate::parameter::{Unit, Value, parse_number};
-use crate::report::{Format, MAX_ROWS, Record, aligned, print_records};
-use crate::summary::{Change, Summary, Verdict, changes, factor, varying};
+use crate::failure::Result;
+use crate::report::{self, Format};
+use crate::vocabulary::parse_number;
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -39,115 +32,5 @@ fn threshold(text: &str) -> Result<f64, String> {
 }
 
 pub fn diff(options: &Options) -> Result<()> {
-    let paths = [&options.old, &options.new];
-    let runs = [Folder::at(paths[0]).open()?, Folder::at(paths[1]).open()?];
-    let (old, new) = (Summary::of(&runs[0]), Summary::of(&runs[1]));
-    let (changes, unmatched) = changes(&old, &new, options.threshold);
-    if changes.is_empty() {
-        let failure = Failure::input(format!(
-            "{} and {} have no configuration in common",
-            paths[0].display(),
-            paths[1].display()
-        ));
-        return Err(failure.help("run the same experiment into both"));
-    }
-    let records = || changes.iter().map(record).collect_vec();
-    let records = if options.format == Format::Table { Vec::new() } else { records() };
-    print(|out| {
-        print_records(&records, options.format, out, |out| {
-            table(&changes, &runs[1], options.threshold, out)
-        })
-    })?;
-
-    let count = |verdict| changes.iter().filter(|change| change.verdict == verdict).count();
-    let mut warnings = Vec::new();
-    for ((path, run), unmatched) in paths.iter().zip(&runs).zip(unmatched) {
-        warnings
-            .extend(run.partiality().map(|partiality| format!("{}: {partiality}", path.display())));
-        warnings.extend(
-            (unmatched > 0)
-                .then(|| format!("configurations that only {} has: {unmatched}", path.display())),
-        );
-    }
-    warnings.extend(
-        runs[0]
-            .manifest
-            .changed_keys(&runs[1].manifest)
-            .map(|name| format!("the key file {name} has changed")),
-    );
-    let advice = [
-        (Verdict::OtherMachine, "timings from different machines, which get no verdict"),
-        (
-            Verdict::Unclear,
-            "values that look worse than the threshold, which more `trials` would settle",
-        ),
-    ];
-    warnings.extend(
-        advice
-            .iter()
-            .filter(|(verdict, _)| count(*verdict) > 0)
-            .map(|(verdict, what)| format!("{what}: {}", count(*verdict))),
-    );
-    warnings.iter().for_each(|warning| say(format!("warning: {warning}")));
-    match count(Verdict::Regression) {
-        0 => Ok(()),
-        count => Err(Failure::at_run_time(format!(
-            "regressions past {}: {count}",
-            Unit::Share.exact(options.threshold)
-        ))),
-    }
-}
-
-fn table(changes: &[Change<'_>], run: &Run, threshold: f64, out: &mut dyn Write) -> io::Result<()> {
-    let names = varying(changes.iter().map(|change| &change.new.configuration.settings));
-    let names = ["filter", "measure"].into_iter().chain(names).unique().collect_vec();
-    let cells = |change: &Change<'_>| {
-        let Change { old, new, ratio, verdict } = change;
-        let parameters = names.iter().map(|name| {
-            new.configuration
-                .settings
-                .get(name)
-                .map(|value| run.manifest.unit(name).value(value))
-                .unwrap_or_default()
-        });
-        let [value, low, high] = [ratio.value, ratio.low, ratio.high].map(factor);
-        let ratio = if low == high { value } else { format!("{value} [{low}, {high}]") };
-        let [old, new] = [old, new].map(|row| row.estimate.describe(row.metric));
-        parameters
-            .chain([change.new.metric.name.into(), old, new, ratio, verdict.name().into()])
-            .collect()
-    };
-    let header =
-        names.iter().chain(&["metric", "old", "new", "new / old", "verdict"]).collect_vec();
-    let rows = changes.iter().sorted_by_key(|change| change.verdict).take(MAX_ROWS).map(cells);
-    writeln!(out, "{}", aligned(&header, rows))?;
-    if changes.len() > MAX_ROWS {
-        writeln!(out, "... and {} more, which --format csv prints", changes.len() - MAX_ROWS)?;
-    }
-    let tally = changes.iter().map(|change| change.verdict).sorted().dedup_with_count();
-    let tally = tally.map(|(count, verdict)| format!("{} {count}", verdict.name())).join(", ");
-    writeln!(
-        out,
-        "\nAt a threshold of {}: {tally}. The intervals hold together with 95% confidence.",
-        Unit::Share.exact(threshold)
-    )
-}
-
-fn record(Change { old, new, ratio, verdict }: &Change<'_>) -> Record {
-    let settings = &new.configuration.settings;
-    let values = settings.values().map(|value| json!(value.map(Value::to_json)));
-    let mut record = Record::from_iter(settings.names().iter().cloned().zip(values));
-    record.insert("metric".into(), new.metric.name.into());
-    let numbers = [
-        ("old", old.estimate.value),
-        ("new", new.estimate.value),
-        ("ratio", ratio.value),
-        ("low", ratio.low),
-        ("high", ratio.high),
-    ];
-    record.extend(numbers.map(|(name, number)| {
-        (name.into(), json!(number.is_finite().then(|| Value::measured(number).to_json())))
-    }));
-    record.insert("verdict".into(), verdict.name().into());
-    record
+    report::diff::diff([&options.old, &options.new], options.threshold, options.format)
 }

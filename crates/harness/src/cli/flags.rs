@@ -4,11 +4,12 @@ use std::path::Path;
 
 use clap::{Arg, ArgAction, ArgMatches};
 
-use crate::experiment::Flag;
+use crate::experiment::{Flag, Given};
 use crate::failure::{Failure, Result};
-use crate::parameter::reading::{self, ReadingOption};
-use crate::parameter::{Domain, Parameter};
 use crate::registry::Registry;
+use crate::vocabulary::reading::ReadingOption;
+use crate::vocabulary::standard::{KEY_COLUMN, KEY_FILE};
+use crate::vocabulary::{ChartKind, Domain, Parameter, capitalised, reading};
 
 const TOP: [(&str, &str); 3] = [
     ("title", "The title of the report"),
@@ -22,7 +23,7 @@ const CHART: [(&str, &str); 6] = [
     ("z", "The metric that colours a heat map of x and y"),
     ("series", "Parameters that get a line for each value"),
     ("panels", "Parameters that get a panel for each value"),
-    ("kind", "line, scatter, bar, heatmap, frontier or winners"),
+    ("kind", "The kind of chart"),
 ];
 
 fn argument(key: &'static str, help: String, heading: &'static str, value: &'static str) -> Arg {
@@ -38,12 +39,20 @@ pub fn top() -> [Arg; 3] {
 }
 
 pub fn chart() -> [Arg; 6] {
+    let kinds = Vec::from_iter(ChartKind::ALL.iter().map(|kind| kind.traits().name)).join(", ");
     let heading = "Chart (chosen from the parameters that vary, by default)";
-    CHART.map(|(key, help)| argument(key, help.into(), heading, "NAME"))
+    CHART.map(|(key, help)| {
+        argument(
+            key,
+            if key == "kind" { format!("{help}: {kinds}") } else { help.into() },
+            heading,
+            "NAME",
+        )
+    })
 }
 
 pub fn parameter(parameter: &Parameter) -> Arg {
-    let mut help = parameter.about[..1].to_uppercase() + &parameter.about[1..];
+    let mut help = capitalised(parameter.about);
     if let Domain::Words(words) = &parameter.domain {
         help += &format!(": {}", words.join(", "));
     }
@@ -99,76 +108,34 @@ fn check_commas(parameter: &Parameter, list: &str) -> Result<()> {
     .help(format!("for several, write {flag} {}", list.replace(',', &format!(" {flag} ")))))
 }
 
-/// The flags that were given, by their place in an experiment.
-pub struct Given {
-    pub top: Vec<Flag>,
-    pub sweep: Vec<Flag>,
-    pub chart: Vec<Flag>,
-}
-
-impl Given {
-    pub fn read(matches: &ArgMatches, registry: &Registry) -> Result<Self> {
-        let typed = |key| matches.try_get_many::<String>(key).ok().flatten();
-        let parameters = registry.parameters();
-        for parameter in &parameters {
-            typed(parameter.name)
-                .into_iter()
-                .flatten()
-                .try_for_each(|list| check_commas(parameter, list))?;
-        }
-        let flag = |key: &'static str| {
-            let is_one_value = |value: &str| {
-                key == "title"
-                    || key == "key_separator"
-                    || (key == "key_file" && Path::new(value).exists())
-            };
-            let values = typed(key)?.flat_map(|value| match is_one_value(value) {
-                true => vec![value.clone()],
-                false => value.split(',').map(String::from).collect(),
-            });
-            let values = Vec::from_iter(values);
-            // Several columns make one key, as they do in `dedup`.
-            Some(Flag {
-                key,
-                values: if key == "key_column" { vec![values.join(",")] } else { values },
-            })
+pub fn given(matches: &ArgMatches, registry: &Registry) -> Result<Given> {
+    let typed = |key| matches.try_get_many::<String>(key).ok().flatten();
+    let parameters = registry.parameters();
+    for parameter in &parameters {
+        typed(parameter.name)
+            .into_iter()
+            .flatten()
+            .try_for_each(|list| check_commas(parameter, list))?;
+    }
+    let flag = |key: &'static str| {
+        let is_one_value = |value: &str| {
+            key == "title"
+                || key == "key_separator"
+                || (key == KEY_FILE && Path::new(value).exists())
         };
-        let sweep_keys =
-            parameters.iter().map(|each| each.name).chain(reading::ALL.map(|option| option.key));
-        Ok(Self {
-            top: TOP.iter().filter_map(|(key, _)| flag(key)).collect(),
-            sweep: sweep_keys.filter_map(flag).collect(),
-            chart: CHART.iter().filter_map(|(key, _)| flag(key)).collect(),
-        })
-    }
-
-    /// What the flags say about how a file is meant.
-    pub fn reading(&self) -> Result<filterbench_rows::Options> {
-        let columns = self.get("key_column").map(|flag| reading::columns(&flag.values[0]));
-        let mut options = filterbench_rows::Options {
-            columns: columns.unwrap_or_default(),
-            ..Default::default()
-        };
-        for option in &reading::ALL {
-            let Some(value) = self.get(option.key).map(|flag| flag.values.join(",")) else {
-                continue;
-            };
-            (option.apply)(&mut options, &value).map_err(|why| {
-                Failure::input(format!("`{value}` will not do for --{}: {why}", option.flag()))
-            })?;
-        }
-        Ok(options)
-    }
-
-    pub fn get(&self, key: &str) -> Option<&Flag> {
-        self.top.iter().chain(&self.sweep).find(|flag| flag.key == key)
-    }
-
-    pub fn lacks(&self, key: &str) -> bool {
-        self.get(key).is_none()
-    }
-
-    pub fn sweep_without<'a>(&'a self, keys: &'a [&str]) -> impl Iterator<Item = &'a Flag> {
-        self.sweep.iter().filter(|flag| !keys.contains(&flag.key))
-    }
+        let values = typed(key)?.flat_map(|value| match is_one_value(value) {
+            true => vec![value.clone()],
+            false => value.split(',').map(String::from).collect(),
+        });
+        let values = Vec::from_iter(values);
+        // Several columns make one key, as they do in `dedup`.
+        Some(Flag { key, values: if key == KEY_COLUMN { vec![values.join(",")] } else { values } })
+    };
+    let sweep_keys =
+        parameters.iter().map(|each| each.name).chain(reading::ALL.map(|option| option.key));
+    Ok(Given {
+        top: TOP.iter().filter_map(|(key, _)| flag(key)).collect(),
+        sweep: sweep_keys.filter_map(flag).collect(),
+        chart: CHART.iter().filter_map(|(key, _)| flag(key)).collect(),
+    })
 }

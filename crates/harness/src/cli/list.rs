@@ -2,13 +2,11 @@
 
 use std::io::{self, Write};
 
-use itertools::Itertools;
-
 use crate::experiment::{Presentation, presets};
-use crate::parameter::{Measure, Parameter, standard};
 use crate::registry::Registry;
 use crate::report::aligned;
-use crate::summary::metrics;
+use crate::vocabulary::standard::{FILTER, MEASURE};
+use crate::vocabulary::{Measure, Parameter, metrics, standard};
 
 pub fn list(registry: &Registry, out: &mut dyn Write) -> io::Result<()> {
     let mut section =
@@ -20,17 +18,21 @@ pub fn list(registry: &Registry, out: &mut dyn Write) -> io::Result<()> {
     )?;
     let families = registry.families();
     section(
-        &["filter", "what it is"],
+        &[FILTER, "what it is"],
         families.iter().map(|family| vec![family.name.into(), family.about.into()]).collect(),
     )?;
     section(
-        &["measure", "what is done"],
-        Measure::ALL.map(|measure| vec![measure.name().into(), measure.about().into()]).into(),
+        &[MEASURE, "what is done"],
+        Measure::ALL
+            .iter()
+            .map(|measure| vec![measure.name().into(), measure.traits().about.into()])
+            .collect(),
     )?;
-    let measures = |measures: &[Measure]| match measures.len() == Measure::ALL.len() {
-        true => "all".into(),
-        false => measures.iter().map(|measure| measure.name()).join(", "),
-    };
+    let measures =
+        |test: &dyn Fn(Measure) -> bool| match Measure::ALL.iter().all(|&each| test(each)) {
+            true => "all".into(),
+            false => Measure::list(test, ", "),
+        };
     let row = |owner: String, parameter: &Parameter| {
         let default = parameter.default.as_ref().map(|value| parameter.unit().value(value));
         vec![
@@ -41,16 +43,17 @@ pub fn list(registry: &Registry, out: &mut dyn Write) -> io::Result<()> {
             parameter.about.into(),
         ]
     };
-    let shared = standard::sizing()
-        .into_iter()
-        .chain(standard::workload())
-        .map(|each| row(measures(each.measures), &each));
+    let shared = standard::all().iter().map(|each| row(measures(&each.applies_to), each));
     let own = families
         .iter()
         .flat_map(|family| family.parameters.iter().map(|each| row(family.name.into(), each)));
     section(&["parameter", "for", "values", "default", "meaning"], shared.chain(own).collect())?;
-    let metrics = metrics::ALL
-        .iter()
-        .map(|metric| vec![metric.name.into(), measures(metric.measures), metric.label.into()]);
+    let metrics = metrics::ALL.iter().map(|metric| {
+        vec![
+            metric.name.into(),
+            measures(&|measure| metric.is_given_by(measure)),
+            metric.label.into(),
+        ]
+    });
     section(&["metric", "of", "meaning"], metrics.collect())
 }

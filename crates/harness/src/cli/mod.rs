@@ -5,26 +5,26 @@ mod compare;
 mod dedup;
 mod diff;
 mod flags;
-mod interrupt;
+
 mod list;
 mod merge;
 mod plan;
-mod run;
+
 mod sweep;
 
-use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
-use flags::Given;
+use itertools::Itertools;
 
-use crate::failure::{Failure, Result};
+use crate::console::{print, say};
+use crate::failure::Failure;
 use crate::filters::VectorLevel;
-use crate::folder::{Folder, Run};
+use crate::folder::Folder;
 use crate::registry::Registry;
-use crate::report::{self, Format};
-use crate::summary::Summary;
+use crate::report::Format;
+use crate::run;
 
 const START: &str = "\
 Start with:
@@ -112,21 +112,33 @@ pub fn main(registry: Registry) -> ExitCode {
         .mut_subcommand("dedup", |command| command.args(flags::reading()))
         .mut_subcommand("plan", |command| command.args(plan::arguments(&registry)))
         .mut_subcommand("sweep", |command| command.args(sweep::arguments(&registry)));
+    for command in command.get_subcommands() {
+        let flags =
+            command.get_arguments().filter_map(|argument| argument.get_long()).chain(["help"]);
+        let ids = command.get_arguments().map(|argument| argument.get_id().as_str());
+        if let Some(name) = flags.duplicates().chain(ids.duplicates()).next() {
+            say(Failure::input(format!(
+                "a filter's parameter is named `{name}`, as an option of `{}` is; rename it",
+                command.get_name()
+            )));
+            return ExitCode::from(2);
+        }
+    }
     let matches = command.clone().get_matches();
-    let given = Given::read(matches.subcommand().map_or(&matches, |(_, own)| own), &registry);
+    let given = flags::given(matches.subcommand().map_or(&matches, |(_, own)| own), &registry);
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let checked = VectorLevel::from_env().map_err(Failure::input).and(given);
     let result = checked.and_then(|given| match cli.command {
         Command::Run { experiment, options } => {
             run::file_or_preset(&experiment, &options, &registry)
         }
-        Command::Compare { options } => compare::compare(&given, &options, &registry),
+        Command::Compare { options } => crate::compare::compare(&given, &options, &registry),
         Command::Plan(options) => plan::plan(&options, &given, &registry),
         Command::Sweep { options } => sweep::sweep(&given, &options, &registry),
         Command::Report { folders, format } => folders
             .into_iter()
             .map(Folder::at)
-            .try_for_each(|folder| report(&folder, &folder.open()?, format)),
+            .try_for_each(|folder| run::show(&folder, &folder.open()?, format)),
         Command::Merge(options) => merge::merge(&options),
         Command::Dedup(options) => dedup::dedup(&options, &given),
         Command::Diff(options) => diff::diff(&options),
@@ -146,61 +158,4 @@ pub fn main(registry: Registry) -> ExitCode {
         },
         |()| ExitCode::SUCCESS,
     )
-}
-
-fn report(folder: &Folder, run: &Run, format: Format) -> Result<()> {
-    with_summary(folder, run, |summary| {
-        // The table's findings say so too.
-        run.partiality()
-            .filter(|_| format != Format::Table)
-            .into_iter()
-            .for_each(|text| say(format!("warning: {text}")));
-        print(|out| report::print(summary, format, out))
-    })
-}
-
-/// Derives everything from the folder's files, so a run and a later `report` give the same bytes.
-fn with_summary(
-    folder: &Folder,
-    run: &Run,
-    show: impl FnOnce(&Summary<'_>) -> Result<()>,
-) -> Result<()> {
-    if run.configurations.is_empty() {
-        say(format!("warning: {} has no trials to report", folder.path().display()));
-        return Ok(());
-    }
-    let summary = Summary::of(run);
-    let warnings = report::write_files(folder, &summary)?;
-    show(&summary)?;
-    warnings.iter().for_each(|warning| say(format!("warning: {warning}")));
-    say(format!(
-        "Results are in {}: report.html, charts/, summary.csv and trials.csv",
-        folder.path().display()
-    ));
-    Ok(())
-}
-
-/// Writes results to standard output. A reader that has seen enough, such as `head`, is no error.
-fn print(content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-    let mut out = BufWriter::new(io::stdout().lock());
-    match content(&mut out).and_then(|()| out.flush()) {
-        Err(error) if !is_closed_pipe(&error) => {
-            Err(Failure::at_run_time(format!("cannot print the results: {error}")))
-        }
-        _ => Ok(()),
-    }
-}
-
-/// The CSV writer wraps the errors that it meets.
-fn is_closed_pipe(error: &io::Error) -> bool {
-    match error.get_ref().and_then(|inner| inner.downcast_ref::<csv::Error>()).map(csv::Error::kind)
-    {
-        Some(csv::ErrorKind::Io(inner)) => is_closed_pipe(inner),
-        _ => error.kind() == io::ErrorKind::BrokenPipe,
-    }
-}
-
-/// Writes a line to standard error. Unlike `eprintln!`, it does not panic if that is closed.
-fn say(message: impl std::fmt::Display) {
-    _ = writeln!(io::stderr(), "{message}");
 }

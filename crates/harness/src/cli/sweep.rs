@@ -4,12 +4,13 @@ use std::path::Path;
 
 use clap::Arg;
 
-use super::flags::{self, Given};
-use super::run::{Options, run};
-use crate::experiment::{Draft, Experiment};
+use super::flags;
+use crate::experiment::{Draft, Experiment, Given};
 use crate::failure::Result;
 use crate::grid::Grid;
 use crate::registry::Registry;
+use crate::run::{Options, run};
+use crate::vocabulary::standard::FILTER;
 
 pub const HELP: &str = "\
 Each parameter takes values or inclusive ranges, separated by commas: 1k,1M  4..16  0.8..1+0.01  '1k..1M*10'
@@ -22,7 +23,7 @@ Examples:
 pub fn arguments(registry: &Registry) -> Vec<Arg> {
     let parameters = registry.parameters();
     let parameters =
-        parameters.iter().map(|each| flags::parameter(each).required(each.name == "filter"));
+        parameters.iter().map(|each| flags::parameter(each).required(each.name == FILTER));
     parameters
         .chain(flags::key_file_reading(registry))
         .chain(flags::top())

@@ -1,6 +1,9 @@
 //! Writes a command's flags as an experiment file, so that flags and files take one path.
 
 use super::{Source, Span};
+use crate::failure::{Failure, Result};
+use crate::vocabulary::reading;
+use crate::vocabulary::standard::KEY_COLUMN;
 
 /// A flag that the user gave.
 #[derive(Clone)]
@@ -8,6 +11,45 @@ pub struct Flag {
     /// The key in the file.
     pub key: &'static str,
     pub values: Vec<String>,
+}
+
+/// The flags that were given, by their place in an experiment.
+pub struct Given {
+    pub top: Vec<Flag>,
+    pub sweep: Vec<Flag>,
+    pub chart: Vec<Flag>,
+}
+
+impl Given {
+    /// What the flags say about how a file is meant.
+    pub fn reading(&self) -> Result<filterbench_rows::Options> {
+        let columns = self.get(KEY_COLUMN).map(|flag| reading::columns(&flag.values[0]));
+        let mut options = filterbench_rows::Options {
+            columns: columns.unwrap_or_default(),
+            ..Default::default()
+        };
+        for option in &reading::ALL {
+            let Some(value) = self.get(option.key).map(|flag| flag.values.join(",")) else {
+                continue;
+            };
+            (option.apply)(&mut options, &value).map_err(|why| {
+                Failure::input(format!("`{value}` will not do for --{}: {why}", option.flag()))
+            })?;
+        }
+        Ok(options)
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Flag> {
+        self.top.iter().chain(&self.sweep).find(|flag| flag.key == key)
+    }
+
+    pub fn lacks(&self, key: &str) -> bool {
+        self.get(key).is_none()
+    }
+
+    pub fn sweep_without<'a>(&'a self, keys: &'a [&str]) -> impl Iterator<Item = &'a Flag> {
+        self.sweep.iter().filter(|flag| !keys.contains(&flag.key))
+    }
 }
 
 /// An experiment file, a line at a time.

@@ -1,6 +1,7 @@
 //! An experiment as its file or its flags describe it, checked, with each value's place kept.
 
 mod draft;
+mod names;
 mod presentation;
 pub mod presets;
 mod source;
@@ -8,8 +9,9 @@ mod sweep;
 
 use std::path::{Path, PathBuf};
 
-pub use draft::{Draft, Flag};
-pub use presentation::{Chart, Kind, Name, Presentation, Reference, Scale, Selection};
+pub use draft::{Draft, Flag, Given};
+pub use names::check_names;
+pub use presentation::{Chart, Name, Presentation, Reference, Scale, Selection};
 pub use source::{Source, Span};
 pub use sweep::{Sweep, Swept};
 
@@ -18,9 +20,6 @@ use crate::registry::Registry;
 
 /// The most trials that one run may have.
 pub const MAX_TRIALS: u64 = 10_000_000;
-
-/// The keys above the first table.
-const TOP_KEYS: [&str; 6] = ["title", "seed", "trials", "notes", "baseline", "fp_cost"];
 
 pub struct Experiment {
     pub source: Source,
@@ -36,7 +35,8 @@ impl Experiment {
     pub fn parse(source: Source, base: &Path, registry: &Registry) -> Result<Self> {
         let document = source.document()?;
         let root = document.as_table();
-        source.only_keys(root, &[&TOP_KEYS[..], &["sweep", "chart", "reference"]].concat())?;
+        source
+            .only_keys(root, &[&sweep::TOP_KEYS[..], &["sweep", "chart", "reference"]].concat())?;
         let seed = source.whole_number(root, "seed", 0..=u64::MAX)?.unwrap_or(1);
         let trials = source.whole_number(root, "trials", 1..=MAX_TRIALS)?.unwrap_or(10) as u32;
         let sweeps = source

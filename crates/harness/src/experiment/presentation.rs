@@ -5,7 +5,9 @@ use toml_edit::TableLike;
 
 use super::source::{Source, Span, Table, Written};
 use crate::failure::Result;
-use crate::parameter::{Settings, Value, parse_nanoseconds, parse_number, parse_numbers};
+use crate::vocabulary::{
+    ChartKind, Settings, Value, parse_nanoseconds, parse_number, parse_numbers,
+};
 
 pub struct Presentation {
     pub title: Option<String>,
@@ -50,7 +52,7 @@ pub struct Chart {
     pub series: Vec<Name>,
     pub panels: Vec<Name>,
     pub selection: Selection,
-    pub kind: Option<Kind>,
+    pub kind: Option<ChartKind>,
     pub title: Option<String>,
     pub x_label: Option<String>,
     pub y_label: Option<String>,
@@ -61,25 +63,6 @@ pub struct Chart {
     pub crossovers: Option<String>,
     /// Red, green and blue, for filters that are not to have their usual colour.
     pub colours: Vec<(Name, [u8; 3])>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
-    Line,
-    Scatter,
-    Bar,
-    Heatmap,
-    /// A scatter of all designs, with a line through those that no other beats.
-    Frontier,
-    /// The filter with the least lookup cost, by x and by the cost of a false positive.
-    Winners,
-}
-
-impl Kind {
-    /// Is it drawn as coloured cells?
-    pub fn is_map(self) -> bool {
-        matches!(self, Self::Heatmap | Self::Winners)
-    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -125,11 +108,11 @@ impl Selection {
         Ok(Self(conditions))
     }
 
-    /// `is_moot` tells of a parameter without a value whether it is passed over or fails the test.
-    pub fn matches(&self, settings: &Settings, is_moot: impl Fn(&str) -> bool) -> bool {
+    /// Where the settings lack a parameter, `is_ignored` says whether its condition is passed over or fails.
+    pub fn matches(&self, settings: &Settings, is_ignored: impl Fn(&str) -> bool) -> bool {
         self.0.iter().all(|(name, wanted)| match settings.get(&name.text) {
             Some(value) => wanted.contains(value),
-            None => is_moot(&name.text),
+            None => is_ignored(&name.text),
         })
     }
 }
@@ -180,14 +163,7 @@ fn chart(source: &Source, (table, span): Table<'_>) -> Result<Chart> {
     source.only_keys(table, &keys)?;
     let names = |key| Ok(source.list(table, key)?.into_iter().map(Name::from).collect());
     let text = |key| source.single(table, key).map(|written| Some(written?.text));
-    let kinds = [
-        ("line", Kind::Line),
-        ("scatter", Kind::Scatter),
-        ("bar", Kind::Bar),
-        ("heatmap", Kind::Heatmap),
-        ("frontier", Kind::Frontier),
-        ("winners", Kind::Winners),
-    ];
+    let kinds = Vec::from_iter(ChartKind::ALL.iter().map(|&kind| (kind.traits().name, kind)));
     let scales = [("linear", Scale::Linear), ("log", Scale::Log)];
     Ok(Chart {
         span,
@@ -198,7 +174,7 @@ fn chart(source: &Source, (table, span): Table<'_>) -> Result<Chart> {
         panels: names("panels")?,
         selection: Selection::parse(source, table)?,
         kind: choice(source, table, "kind", &kinds)?
-            .or(table.contains_key("z").then_some(Kind::Heatmap)),
+            .or(table.contains_key("z").then_some(ChartKind::Heatmap)),
         title: text("title")?,
         x_label: text("x_label")?,
         y_label: text("y_label")?,

@@ -9,8 +9,9 @@ use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use toml_edit::{Document, Item, TableLike, Value};
 
 use crate::failure::{Failure, Result};
-use crate::parameter::parse_number;
-use crate::parameter::reading::Spelling;
+use crate::vocabulary::parse_number;
+use crate::vocabulary::reading::Spelling;
+use crate::vocabulary::standard::KEY_FILE;
 
 /// Bytes of a source's text.
 pub type Span = Range<usize>;
@@ -72,7 +73,7 @@ impl Source {
         let sweeps = self.tables(document.as_table(), "sweep").unwrap_or_default();
         let files = sweeps
             .into_iter()
-            .flat_map(|(sweep, _)| self.list(sweep, "key_file").unwrap_or_default());
+            .flat_map(|(sweep, _)| self.list(sweep, KEY_FILE).unwrap_or_default());
         for Written { text: file, span } in files.rev() {
             // The file may be on another machine, and its folder with it.
             let whole =
@@ -100,7 +101,7 @@ impl Source {
             }
         };
         let report = [Level::ERROR.primary_title(message.to_string()).element(snippet)];
-        Failure::rendered(Renderer::plain().render(&report))
+        Failure::rendered(&message, Renderer::plain().render(&report))
     }
 
     pub(super) fn document(&self) -> Result<Document<&str>> {

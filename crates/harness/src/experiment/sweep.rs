@@ -5,8 +5,14 @@ use toml_edit::TableLike;
 
 use super::source::{Source, Span, Table, Written};
 use crate::failure::{Failure, Result};
-use crate::parameter::{Domain, Measure, Parameter, Value, parse_numbers, reading};
 use crate::registry::Registry;
+use crate::vocabulary::standard::{FILTER, KEY_FILE, MEASURE};
+use crate::vocabulary::{
+    Domain, Measure, Parameter, Value, loosely, parse_numbers, reading, standard,
+};
+
+/// The keys above the first table.
+pub(super) const TOP_KEYS: [&str; 6] = ["title", "seed", "trials", "notes", "baseline", "fp_cost"];
 
 pub struct Sweep {
     pub span: Span,
@@ -29,7 +35,7 @@ impl Sweep {
         registry: &Registry,
     ) -> Result<Self> {
         let known = registry.parameters();
-        if let Some(key) = super::TOP_KEYS.into_iter().find(|key| table.contains_key(key)) {
+        if let Some(key) = TOP_KEYS.into_iter().find(|key| table.contains_key(key)) {
             let failure = source.error(
                 &Source::key_span(table, key),
                 format!("`{key}` belongs to the whole experiment"),
@@ -41,7 +47,7 @@ impl Sweep {
             .map(|parameter| parameter.name)
             .chain(reading::ALL.map(|option| option.key));
         source.only_keys(table, &keys.collect_vec())?;
-        if !table.contains_key("filter") {
+        if !table.contains_key(FILTER) {
             let failure = source.error(&span, "the sweep names no filter");
             return Err(
                 failure.help(format!("set `filter` to some of {}", registry.names().join(", ")))
@@ -52,7 +58,7 @@ impl Sweep {
         for parameter in known.iter().filter(|parameter| table.contains_key(parameter.name)) {
             let (name, span) = (parameter.name, Source::key_span(table, parameter.name));
             let definitions = match name {
-                "filter" | "measure" => vec![parameter.clone()],
+                FILTER | MEASURE => vec![parameter.clone()],
                 _ => sweep.definitions(name, registry),
             };
             if definitions.is_empty() {
@@ -70,14 +76,14 @@ impl Sweep {
                 values: values.flatten_ok().collect::<Result<_>>()?,
             });
         }
-        for (one, other) in [("fp_target", "bits_budget"), ("keys", "key_file")] {
-            if let Some((_, second)) = sweep.axis(one).zip(sweep.axis(other)) {
-                return Err(source.error(&second.span, format!("give {one} or {other}, not both")));
+        for parameter in standard::all() {
+            let (name, Some(axis)) = (parameter.name, sweep.axis(parameter.name)) else { continue };
+            if let Some(other) = parameter.replaces.filter(|other| sweep.axis(other).is_some()) {
+                return Err(source.error(&axis.span, format!("give {other} or {name}, not both")));
+            } else if let Some(other) = parameter.needs.filter(|other| sweep.axis(other).is_none())
+            {
+                return Err(source.error(&axis.span, format!("{name} needs a {other}")));
             }
-        }
-        let of_a_file = sweep.axis("key_column").or(sweep.axis("more_keys"));
-        if let (Some(axis), None) = (of_a_file, sweep.axis("key_file")) {
-            return Err(source.error(&axis.span, format!("{} needs a key_file", axis.name)));
         }
         Ok(sweep)
     }
@@ -95,11 +101,8 @@ impl Sweep {
                 .filter_map(|(value, _)| value.word())
         };
         let measures =
-            words("measure").filter_map(Measure::named).pad_using(1, |_| Measure::Accuracy);
-        words("filter")
-            .unique()
-            .cartesian_product(measures.sorted().dedup().collect_vec())
-            .collect()
+            words(MEASURE).filter_map(Measure::named).pad_using(1, |_| Measure::Accuracy);
+        words(FILTER).unique().cartesian_product(measures.sorted().dedup().collect_vec()).collect()
     }
 
     /// What each filter and measure of the sweep makes of this key.
@@ -119,7 +122,7 @@ fn key_file_reading(source: &Source, table: &dyn TableLike) -> Result<filterbenc
     let mut options = filterbench_rows::Options::default();
     for option in reading::ALL.iter().filter(|option| table.contains_key(option.key)) {
         let (key, span) = (option.key, Source::key_span(table, option.key));
-        if !table.contains_key("key_file") {
+        if !table.contains_key(KEY_FILE) {
             return Err(source.error(&span, format!("{key} needs a key_file")));
         }
         let text = match table.get(key).and_then(|item| item.as_bool()) {
@@ -137,10 +140,7 @@ fn where_it_applies(parameter: &Parameter, registry: &Registry) -> String {
     let owners = registry.families().iter().filter(|family| has_it(&family.parameters));
     match owners.map(|family| family.name).join(", ") {
         owners if owners.is_empty() => {
-            format!(
-                "it needs the measure {}",
-                parameter.measures.iter().map(|measure| measure.name()).join(" or ")
-            )
+            format!("it needs the measure {}", Measure::list(parameter.applies_to, " or "))
         }
         owners => format!("it is a parameter of {owners}"),
     }
@@ -159,7 +159,12 @@ fn values(
     }
     let values: Vec<Value> = match &parameter.domain {
         Domain::Text => vec![text.as_str().into()],
-        Domain::Words(_) => vec![text.trim().to_lowercase().replace('_', "-").as_str().into()],
+        Domain::Words(_) => {
+            let words = definitions.iter().flat_map(|each| {
+                if let Domain::Words(words) = &each.domain { &words[..] } else { &[] }
+            });
+            vec![words.copied().find(|word| loosely(word) == loosely(text)).unwrap_or(text).into()]
+        }
         Domain::Counts(_) | Domain::Numbers(..) if text.contains(',') => {
             let failure = source.error(span, format!("{} has a comma in `{text}`", parameter.name));
             return Err(failure.help("write several values as a list, such as [2, 4], and one with no comma, such as 1000 or 0.5"));

@@ -3,17 +3,17 @@
 use std::fs::{self, File};
 use std::io::Read;
 
-use super::{EXPERIMENT, MANIFEST, PENDING_SWAPS, REPORT, SUMMARY, SWAPS, SWAPS_BY_LOAD, TRIALS};
+use super::{EXPERIMENT, MANIFEST, PENDING_SWAPS, REPORT, SUMMARY, SWAP_TAILS, SWAPS, TRIALS};
 use super::{Earlier, Folder, Manifest, digest};
 use crate::experiment::Source;
 use crate::failure::{Failure, Result};
 
 /// What a run measures or derives. The trials go first, so that none outlives its description.
-const RESULTS: [&str; 6] = [TRIALS, SWAPS, PENDING_SWAPS, SUMMARY, SWAPS_BY_LOAD, REPORT];
+const RESULTS: [&str; 6] = [TRIALS, SWAPS, PENDING_SWAPS, SUMMARY, SWAP_TAILS, REPORT];
 
 /// What the user allows.
 #[derive(Clone, Copy)]
-pub struct Leave {
+pub struct Allowed {
     /// To replace the run that is there.
     pub fresh: bool,
     /// To add to the trials of another build.
@@ -21,39 +21,24 @@ pub struct Leave {
 }
 
 impl Folder {
-    /// Makes the folder if need be. No other run can take it while the file that this returns is open.
-    pub fn lock(&self) -> Result<Option<File>> {
-        let cannot_use = |error| {
-            Failure::input(format!("cannot write to the folder {}: {error}", self.0.display()))
-        };
-        fs::create_dir_all(&self.0).map_err(cannot_use)?;
-        tempfile::tempfile_in(&self.0).map_err(cannot_use)?;
-        // Not every system can open or lock a folder.
-        let lock = File::open(&self.0).ok();
-        if let Some(Err(fs::TryLockError::WouldBlock)) = lock.as_ref().map(File::try_lock) {
-            let failure = Failure::input(format!("another run is using {}", self.0.display()));
-            return Err(failure.help("wait for it, or choose another folder with --out"));
-        }
-        self.remove_staged();
-        Ok(lock)
-    }
-
-    /// The run that is in the folder, if it has trials that a run with this manifest can keep. It is
-    /// an error if that run would replace anything else. `experiment` has the texts that are its own.
+    /// The folder's earlier run, if a new one with this manifest can keep its trials. It is an error if the
+    /// new run would overwrite anything else. An `experiment.toml` with one of these texts may be overwritten.
     pub fn earlier(
         &self,
         experiment: [&str; 2],
         manifest: &Manifest,
-        leave: Leave,
+        allowed: Allowed,
     ) -> Result<Option<Earlier>> {
         let exists = |name: &str| self.0.join(name).exists();
         let saved = Source::read(&self.0.join(EXPERIMENT)).ok();
         // The experiment that is being run may itself lie in the folder.
-        let may_go = !exists(EXPERIMENT)
+        let may_replace_experiment = !exists(EXPERIMENT)
             || saved.as_ref().is_some_and(|saved| experiment.contains(&saved.text()));
         if !self.is_ours() {
-            let others =
-                RESULTS.into_iter().chain([MANIFEST]).chain((!may_go).then_some(EXPERIMENT));
+            let others = RESULTS
+                .into_iter()
+                .chain([MANIFEST])
+                .chain((!may_replace_experiment).then_some(EXPERIMENT));
             return others.into_iter().find(|name| exists(name)).map_or(Ok(None), |name| {
                 let failure = Failure::input(format!(
                     "{} exists, and is not from a run",
@@ -62,12 +47,14 @@ impl Folder {
                 Err(failure.help("choose another folder with --out"))
             });
         }
-        if leave.fresh {
+        if allowed.fresh {
             return Ok(None);
         }
         let or_fresh = |failure: Failure| failure.help(Self::WAYS_OUT);
         let old = Manifest::read(&self.0.join(MANIFEST)).map_err(or_fresh)?;
-        if !may_go && saved.is_none_or(|saved| digest(saved.text()) != old.experiment) {
+        if !may_replace_experiment
+            && saved.is_none_or(|saved| digest(saved.text()) != old.experiment)
+        {
             let failure = Failure::input(format!(
                 "{} was edited after its run",
                 self.0.join(EXPERIMENT).display()
@@ -88,7 +75,7 @@ impl Folder {
         };
         match old.difference(manifest).or(shards) {
             Some(what) => Err(self.holds(&format!("trials of {what}"))),
-            None if old.build != manifest.build && !leave.mix_builds => Err(self
+            None if old.build != manifest.build && !allowed.mix_builds => Err(self
                 .holds("trials of another build of this program")
                 .help("if its filters and measures are the same, go on with --mix-builds")),
             None => Ok(Some(Earlier { manifest: old, columns, configurations })),

@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::{Columns, Counts, Folder, PENDING_SWAPS, Swaps, TRIALS, swaps, trials};
+use super::{Columns, Folder, PENDING_SWAPS, TRIALS, swaps, trials};
 use crate::failure::{Failure, Result};
-use crate::parameter::Settings;
+use crate::vocabulary::{Counts, Settings, Swaps};
 
 /// A loss of power costs the trials of about this long before it.
 const SYNC_EVERY: Duration = Duration::from_secs(5);

@@ -1,10 +1,8 @@
 //! `run.json`: the format's version, the build and the machine, and what the columns mean.
 
-use std::fmt;
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
-use std::str::FromStr;
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
@@ -12,14 +10,10 @@ use xxhash_rust::xxh3::Xxh3;
 
 use crate::failure::{Failure, Result};
 use crate::machine::Machine;
-use crate::parameter::{Settings, Unit, Value};
+use crate::vocabulary::{Shard, Unit};
 
 /// The version of a run's folder as a whole.
 const FORMAT: u64 = 2;
-const MAX_SHARDS: u32 = 100_000;
-
-/// The column that keeps timings apart in a run that was merged from different machines.
-pub const MACHINE: &str = "machine";
 
 /// A field with a default is one that format 1 lacks.
 #[derive(Deserialize, Serialize)]
@@ -31,7 +25,7 @@ pub struct Manifest {
     pub other_builds: Vec<Build>,
     /// The one that took the timings, if there are any.
     pub machine: Machine,
-    /// Those that are numbered from 2 in the column [`MACHINE`].
+    /// Those that are numbered from 2 in the column `machine`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub other_machines: Vec<Machine>,
     /// A digest of the configurations, the keys, the seed and the number of trials.
@@ -50,6 +44,9 @@ pub struct Manifest {
     pub parameters: Vec<Column>,
     /// The points that could not exist, and why.
     pub skipped: Vec<String>,
+    /// The filters that lack batch calls, each with the operations that were timed as loops.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub looped_batches: Vec<(String, Vec<String>)>,
 }
 
 #[derive(Clone, PartialEq, Deserialize, Serialize)]
@@ -68,52 +65,6 @@ pub struct Build {
 pub struct TrialCount {
     pub planned: u64,
     pub whole: u64,
-}
-
-/// One of `count` parts of a run, from 1.
-#[derive(Clone, Copy, PartialEq, Deserialize, Serialize)]
-#[serde(try_from = "String", into = "String")]
-pub struct Shard {
-    pub index: u32,
-    pub count: u32,
-}
-
-impl FromStr for Shard {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let numbers = text
-            .split_once('/')
-            .and_then(|(index, count)| index.trim().parse().ok().zip(count.trim().parse().ok()));
-        match numbers {
-            Some((index, count @ ..=MAX_SHARDS)) if (1..=count).contains(&index) => {
-                Ok(Self { index, count })
-            }
-            _ => Err(format!(
-                "a shard is I/N, such as 2/5, with I from 1 to N, and N at most {MAX_SHARDS}"
-            )),
-        }
-    }
-}
-
-impl TryFrom<String> for Shard {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        text.parse()
-    }
-}
-
-impl fmt::Display for Shard {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}/{}", self.index, self.count)
-    }
-}
-
-impl From<Shard> for String {
-    fn from(shard: Shard) -> Self {
-        shard.to_string()
-    }
 }
 
 #[derive(Deserialize, Serialize)]
@@ -159,6 +110,7 @@ impl Manifest {
             filters: Vec::new(),
             parameters: Vec::new(),
             skipped: Vec::new(),
+            looped_batches: Vec::new(),
         }
     }
 
@@ -187,7 +139,7 @@ impl Manifest {
         changed.next().map(|(file, _)| file.name.as_str())
     }
 
-    /// What this run's trials are of, if that keeps them from standing beside the other's, whatever the grid.
+    /// Why this run's trials cannot be pooled with the other's, whatever the grids, as in "another seed, 2".
     pub fn difference(&self, other: &Self) -> Option<String> {
         match (self.changed_keys(other), self.seed) {
             (Some(name), _) => Some(format!("other keys: the key file {name} has changed")),
@@ -222,28 +174,5 @@ impl Manifest {
     /// The filter's position among those that the program offered.
     pub fn rank(&self, filter: &str) -> usize {
         self.filters.iter().position(|known| known == filter).unwrap_or(self.filters.len())
-    }
-
-    /// A parameter's value, with its name unless the value speaks for itself.
-    pub fn describe_value(&self, name: &str, value: &Value) -> String {
-        let value = self.unit(name).value(value);
-        if ["filter", "measure", "eviction"].contains(&name) {
-            value
-        } else {
-            format!("{name} {value}")
-        }
-    }
-
-    /// Those of the named parameters that have a value.
-    pub fn describe(&self, settings: &Settings, names: &[&str]) -> String {
-        names
-            .iter()
-            .filter_map(|name| Some(self.describe_value(name, settings.get(name)?)))
-            .join(", ")
-    }
-
-    /// How to write the values of a parameter, or of a `built_*` column.
-    pub fn unit(&self, name: &str) -> Unit {
-        self.column(name).map_or(Unit::Count, |column| column.unit)
     }
 }

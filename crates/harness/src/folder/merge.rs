@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::{Column, Columns, Configuration, Folder, MACHINE, Run, Shard, TrialCount};
+use super::{Column, Columns, Configuration, Folder, Run, TrialCount};
 use crate::failure::{Failure, Result};
 use crate::machine::Machine;
-use crate::parameter::{Measure, Unit, Value};
+use crate::vocabulary::standard::MACHINE;
+use crate::vocabulary::{Shard, Unit, Value};
 
 const FINISH: &str = "run those shards to their end, or merge what there is with --partial";
 
@@ -20,7 +21,7 @@ pub fn merge(folders: &[Folder], partial: bool, mix_builds: bool) -> Result<(Run
     check(&runs, partial, mix_builds)?;
     runs.sort_by_key(|(_, run)| shard_of(run).index);
 
-    let is_timed = |each: &Configuration| each.measure() == Measure::Speed;
+    let is_timed = |each: &Configuration| each.measure().is_timed();
     let mut machines = Vec::<Machine>::new();
     for (_, run) in runs.iter().filter(|(_, run)| run.configurations.iter().any(is_timed)) {
         if !machines.iter().any(|known| known.times_like(&run.manifest.machine)) {

@@ -2,22 +2,21 @@
 
 mod added;
 mod claim;
+mod files;
 mod journal;
 mod manifest;
 mod merge;
-mod staging;
+
 mod swaps;
 mod trials;
 mod trials_reader;
 
-use std::path::{Path, PathBuf};
-
-pub use claim::Leave;
+pub use claim::Allowed;
+pub use files::Folder;
 pub use journal::Journal;
-pub use manifest::{Column, KeyFileRecord, MACHINE, Manifest, Shard, TrialCount};
+pub use manifest::{Column, KeyFileRecord, Manifest, TrialCount};
 pub use merge::merge;
-pub use swaps::Swaps;
-pub use trials::{Columns, Configuration, Counts, id, late_fractions};
+pub use trials::{Columns, Configuration, id, late_fractions};
 
 use crate::experiment::{Presentation, Source};
 use crate::failure::{Failure, Result};
@@ -28,11 +27,9 @@ const TRIALS: &str = "trials.csv";
 const SWAPS: &str = "swaps.csv";
 const PENDING_SWAPS: &str = "swaps.pending";
 pub const SUMMARY: &str = "summary.csv";
-pub const SWAPS_BY_LOAD: &str = "swaps-by-load.csv";
+pub const SWAP_TAILS: &str = "swaps-by-load.csv";
 pub const REPORT: &str = "report.html";
 pub const CHARTS: &str = "charts";
-
-pub struct Folder(PathBuf);
 
 /// A run, as far as its folder holds it.
 pub struct Run {
@@ -76,14 +73,6 @@ impl Run {
 }
 
 impl Folder {
-    pub fn at(path: impl Into<PathBuf>) -> Self {
-        Self(path.into())
-    }
-
-    pub fn path(&self) -> &Path {
-        &self.0
-    }
-
     pub fn open(&self) -> Result<Run> {
         if !self.0.join(MANIFEST).exists() {
             let failure = Failure::input(format!(

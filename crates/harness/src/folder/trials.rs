@@ -5,65 +5,12 @@ use std::io::{self, Write};
 use std::sync::Arc;
 
 use itertools::Itertools;
-use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::Swaps;
 use super::added::{AddedCells, AddedColumn};
-use crate::parameter::{Measure, Settings, Value};
-
-/// What one trial counted. A count that it did not take is absent.
-#[derive(Clone, Debug, Default, Deserialize, Serialize)]
-pub struct Counts {
-    pub predicted_fp_rate: Option<f64>,
-    /// Inserts tried; for `churn`, those after the first fill.
-    pub offered: Option<u64>,
-    pub failures: Option<u64>,
-    /// The last 1% of the inserts.
-    pub marginal_offered: Option<u64>,
-    pub marginal_failures: Option<u64>,
-    pub swaps: Option<u64>,
-    /// Keys in the filter at the end.
-    pub members: Option<u64>,
-    pub false_negatives: Option<u64>,
-    pub probed: Option<u64>,
-    pub false_positives: Option<u64>,
-    pub memory_bytes: Option<u64>,
-    pub used_slots: Option<u64>,
-    pub total_slots: Option<u64>,
-    pub set_bits: Option<u64>,
-    pub total_bits: Option<u64>,
-    pub looked_up: Option<u64>,
-    pub removed: Option<u64>,
-    pub insert_ns: Option<u64>,
-    pub lookup_ns: Option<u64>,
-    pub remove_ns: Option<u64>,
-}
-
-impl Counts {
-    /// The names of its columns.
-    pub(super) fn names() -> Vec<String> {
-        let fields = serde_json::to_value(Self::default()).unwrap_or_default();
-        fields.as_object().into_iter().flat_map(|fields| fields.keys().cloned()).collect()
-    }
-
-    /// Says which counts cannot both be true, if any.
-    pub(super) fn contradiction(&self) -> Option<&'static str> {
-        let parts = [
-            (self.failures, self.offered, "failures exceed offered"),
-            (
-                self.marginal_failures,
-                self.marginal_offered,
-                "marginal_failures exceed marginal_offered",
-            ),
-            (self.false_positives, self.probed, "false_positives exceed probed"),
-        ];
-        let is_rate = self.predicted_fp_rate.is_none_or(|rate| (0.0..=1.0).contains(&rate));
-        let excess =
-            parts.into_iter().find(|(part, whole, _)| part > whole).map(|(_, _, fault)| fault);
-        excess.or((!is_rate).then_some("predicted_fp_rate is not a rate"))
-    }
-}
+use crate::vocabulary::metrics::SWAPS_BY_LOAD;
+use crate::vocabulary::standard::{MEASURE, OCCUPANCY};
+use crate::vocabulary::{Counts, Measure, Settings, Swaps, Value};
 
 /// One configuration and its trials.
 pub struct Configuration {
@@ -93,12 +40,17 @@ impl Configuration {
     }
 
     pub fn measure(&self) -> Measure {
-        Measure::named(self.settings.word("measure")).unwrap_or(Measure::Accuracy)
+        Measure::named(self.settings.word(MEASURE)).unwrap_or(Measure::Accuracy)
+    }
+
+    /// Each trial's counts.
+    pub fn counts(&self) -> impl Iterator<Item = &Counts> + Clone {
+        self.trials.iter().map(|(_, counts)| counts)
     }
 
     /// Were more keys offered than its capacity?
     pub fn is_overloaded(&self) -> bool {
-        self.settings.number("occupancy") > Some(1.0)
+        self.settings.number(OCCUPANCY) > Some(1.0)
     }
 
     pub fn id(&self) -> String {
@@ -107,15 +59,14 @@ impl Configuration {
 
     /// The inserts that a trial's histogram of swaps holds.
     pub(super) fn recorded_inserts(&self, trial: &Counts) -> u64 {
-        let has_histogram =
-            matches!(self.measure(), Measure::Fill | Measure::Churn) && trial.swaps.is_some();
+        let has_histogram = SWAPS_BY_LOAD.is_given_by(self.measure()) && trial.swaps.is_some();
         trial.offered.filter(|_| has_histogram).unwrap_or(0)
             - trial.failures.filter(|_| has_histogram).unwrap_or(0)
     }
 
     /// Is its histogram the sum of exactly its trials'?
     pub fn swaps_add_up(&self) -> bool {
-        let inserts = self.trials.iter().map(|(_, trial)| self.recorded_inserts(trial));
+        let inserts = self.counts().map(|trial| self.recorded_inserts(trial));
         self.swaps.inserts() == inserts.fold(0, u64::saturating_add)
     }
 

@@ -9,9 +9,10 @@ use csv::StringRecord;
 use itertools::Itertools;
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::{Columns, Configuration, Counts, Manifest, added, id};
+use super::{Columns, Configuration, Manifest, added, id};
 use crate::failure::{Failure, Result};
-use crate::parameter::{BUILT, Measure, Settings, Value, parse_number};
+use crate::vocabulary::standard::{BUILT, FILTER, MEASURE};
+use crate::vocabulary::{Counts, Domain, Measure, Settings, Value, parse_number, standard};
 
 /// The file up to the end of its last whole line. What follows was torn off by a kill or a full disk.
 pub(super) fn whole_lines(path: &Path) -> io::Result<impl Read + use<>> {
@@ -48,7 +49,7 @@ impl Layout {
         let is_parameter = |at: &usize| {
             manifest.column(&header[*at]).is_some() || !manifest.other_builds.is_empty()
         };
-        let parameters = (position("filter")?..*built.first()?).filter(is_parameter).collect_vec();
+        let parameters = (position(FILTER)?..*built.first()?).filter(is_parameter).collect_vec();
         let (id, repeat) = (position("configuration")?, position("repeat")?);
         let counts = Counts::names()
             .iter()
@@ -56,7 +57,7 @@ impl Layout {
             .collect_vec();
         let ours = [&parameters[..], &built, &[id, repeat], &counts].concat();
         let added = (0..header.len()).filter(|at| !ours.contains(at)).collect();
-        (parameters.get(1).copied() == Some(position("measure")?)).then_some(Self {
+        (parameters.get(1).copied() == Some(position(MEASURE)?)).then_some(Self {
             parameters,
             built,
             id,
@@ -90,10 +91,10 @@ fn configuration(
 
 /// Reads as numbers what was not written as we write them, such as `1E-05`, `1%` or `8.0`.
 fn with_numbers_as_ours(settings: Settings) -> Settings {
+    let is_text =
+        |name| standard::find(name).is_some_and(|each| matches!(each.domain, Domain::Text));
     let mut ours = settings.clone();
-    for (name, value) in
-        settings.iter().filter(|(name, _)| !["key_file", "key_column"].contains(name))
-    {
+    for (name, value) in settings.iter().filter(|(name, _)| !is_text(name)) {
         if let Some(number) = value.word().and_then(|word| parse_number(word).ok()) {
             ours.set(name, Some(number.into()));
         }

@@ -10,7 +10,8 @@ use itertools::Itertools;
 use crate::experiment::{Experiment, Swept};
 use crate::failure::Result;
 use crate::keys::{Generated, KeyFile, KeySource};
-use crate::parameter::{Settings, Value, reading};
+use crate::vocabulary::standard::{KEY_COLUMN, KEY_FILE, KEYS, MORE_KEYS};
+use crate::vocabulary::{Settings, Value, reading};
 
 /// By the path and the column as the experiment writes them.
 pub struct KeyFiles(BTreeMap<(Value, Option<Value>), Loaded>);
@@ -30,12 +31,12 @@ impl KeyFiles {
         let mut files = BTreeMap::<_, Loaded>::new();
         for sweep in &experiment.sweeps {
             let values = |name| sweep.axis(name).map_or(&[][..], |axis: &Swept| &axis.values);
-            let columns = values("key_column")
+            let columns = values(KEY_COLUMN)
                 .iter()
                 .map(|(column, _)| Some(column.clone()))
                 .pad_using(1, |_| None);
             for ((written, span), column) in
-                values("key_file").iter().cartesian_product(columns.collect_vec())
+                values(KEY_FILE).iter().cartesian_product(columns.collect_vec())
             {
                 let path = experiment.base.join(written.to_string());
                 let refusal = |cause: &dyn std::fmt::Display| {
@@ -83,15 +84,14 @@ impl KeyFiles {
 
     /// The keys that the settings ask for. A key file's path is replaced by its name.
     pub(super) fn source_for(&self, settings: &mut Settings) -> KeySource {
-        let wanted = settings
-            .get("key_file")
-            .map(|file| (file.clone(), settings.get("key_column").cloned()));
+        let wanted =
+            settings.get(KEY_FILE).map(|file| (file.clone(), settings.get(KEY_COLUMN).cloned()));
         let Some(loaded) = wanted.and_then(|wanted| self.0.get(&wanted)) else {
-            return KeySource::Generated(Generated::named(settings.word("keys")));
+            return KeySource::Generated(Generated::named(settings.word(KEYS)));
         };
-        settings.set("key_file", Some(loaded.name.clone()));
-        settings.set("key_column", loaded.column.clone());
-        KeySource::File { file: loaded.file.clone(), derives: settings.get("more_keys").is_some() }
+        settings.set(KEY_FILE, Some(loaded.name.clone()));
+        settings.set(KEY_COLUMN, loaded.column.clone());
+        KeySource::File { file: loaded.file.clone(), derives: settings.get(MORE_KEYS).is_some() }
     }
 }
 

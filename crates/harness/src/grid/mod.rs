@@ -15,16 +15,20 @@ use crate::experiment::{Experiment, MAX_TRIALS, Sweep};
 use crate::failure::{Failure, Result};
 use crate::filters;
 use crate::keys::KeySource;
-use crate::parameter::{BUILT, Measure, Parameter, Settings, Unit, Value};
-use crate::registry::{Family, Refusal, Registry};
+use crate::registry::{Family, Refusal, Registry, parameter_at_fault, refuse};
+use crate::vocabulary::standard::{BUILT, CAPACITY, FILTER, MEASURE};
+use crate::vocabulary::{Measure, Parameter, Settings, Unit, Value};
 
 pub struct Grid {
     /// Sorted by their settings, each once.
     pub points: Vec<Point>,
     /// For each filter and reason, the number of points that cannot exist.
-    pub skipped: BTreeMap<String, usize>,
+    pub skipped: BTreeMap<(&'static str, String), usize>,
     pub key_files: KeyFiles,
 }
+
+/// A filter's name, and why a point of it cannot exist.
+type Refused = (&'static str, Refusal);
 
 impl Grid {
     pub fn expand(experiment: &Experiment, registry: &Registry) -> Result<Self> {
@@ -36,6 +40,20 @@ impl Grid {
         experiment: &Experiment,
         registry: &Registry,
         key_files: impl FnOnce() -> Result<KeyFiles>,
+    ) -> Result<Self> {
+        Self::sized(experiment, registry, key_files, false)
+    }
+
+    /// Unlike [`expand`](Self::expand), it allows a sweep of which no point can exist.
+    pub fn of_what_exists(experiment: &Experiment, registry: &Registry) -> Result<Self> {
+        Self::sized(experiment, registry, || KeyFiles::read(experiment), true)
+    }
+
+    fn sized(
+        experiment: &Experiment,
+        registry: &Registry,
+        key_files: impl FnOnce() -> Result<KeyFiles>,
+        may_be_empty: bool,
     ) -> Result<Self> {
         let columns = registry.columns();
         let blocks: Vec<Vec<Block>> =
@@ -53,27 +71,35 @@ impl Grid {
         let mut grid =
             Self { points: Vec::new(), skipped: BTreeMap::new(), key_files: key_files()? };
         for (number, (sweep, blocks)) in experiment.sweeps.iter().zip(&blocks).enumerate() {
-            grid.add(number, blocks, &columns).map_err(|(key, message)| {
-                let span = key
-                    .iter()
-                    .find_map(|key| sweep.axis(key))
-                    .map_or(&sweep.span, |axis| &axis.span);
-                experiment.source.error(span, message)
-            })?;
+            let error = |(filter, refusal): Refused, prefix: &str| {
+                let axis = parameter_at_fault(&refusal)
+                    .and_then(|name| sweep.axis(name))
+                    .or(sweep.axis(FILTER));
+                experiment.source.error(
+                    axis.map_or(&sweep.span, |axis| &axis.span),
+                    format!("{prefix}{filter}: {refusal}"),
+                )
+            };
+            let earlier = grid.points.len();
+            let first =
+                grid.add(number, blocks, &columns).map_err(|too_large| error(too_large, ""))?;
+            if let Some(first) = first.filter(|_| grid.points.len() == earlier && !may_be_empty) {
+                return Err(error(first, "no point of this sweep can exist; "));
+            }
         }
         grid.points.sort_unstable_by(|a, b| a.settings.cmp(&b.settings));
         grid.points.dedup_by(|a, b| a.settings == b.settings);
         Ok(grid)
     }
 
-    /// Adds one sweep's points. An error has the keys that may be at fault, the likeliest first.
+    /// Adds one sweep's points, and returns the first refusal. One of a table that is too large is an error.
     fn add(
         &mut self,
         sweep: usize,
         blocks: &[Block<'_>],
         columns: &Arc<[String]>,
-    ) -> Result<(), (Vec<String>, String)> {
-        let (earlier, mut first_reason) = (self.points.len(), None);
+    ) -> Result<Option<Refused>, Refused> {
+        let mut first = None;
         for block in blocks {
             // In parallel, and a few at a time, so that a large grid is not held twice.
             let requests = block.expand(columns, &self.key_files).chunks(1024);
@@ -92,19 +118,14 @@ impl Grid {
                     }
                     Err(refusal) => refusal,
                 };
-                let reason = format!("{}: {refusal}", block.family.name);
                 if let Some(filters::Error::TooLarge { .. }) = refusal.downcast_ref() {
-                    return Err((vec!["capacity".into()], reason));
+                    return Err((block.family.name, refusal));
                 }
-                first_reason.get_or_insert_with(|| reason.clone());
-                *self.skipped.entry(reason).or_default() += 1;
+                *self.skipped.entry((block.family.name, refusal.to_string())).or_default() += 1;
+                first.get_or_insert((block.family.name, refusal));
             }
         }
-        // Any filter's refusal is only a message, so the key at fault is the first that it mentions.
-        first_reason.filter(|_| self.points.len() == earlier).map_or(Ok(()), |reason| {
-            let keys = reason.split([' ', ',']).chain(["filter"]).map(String::from).collect();
-            Err((keys, format!("no point of this sweep can exist; {reason}")))
-        })
+        Ok(first)
     }
 
     /// The names of the `built_*` columns that some point has, sorted.
@@ -146,7 +167,7 @@ impl<'a> Block<'a> {
             .iter()
             .filter_map(|parameter| Some((parameter.clone(), values(parameter)?)))
             .collect();
-        let default_capacity = sweep.axis("capacity").is_none() && !replaced.contains(&"capacity");
+        let default_capacity = sweep.axis(CAPACITY).is_none() && !replaced.contains(&CAPACITY);
         Self { family, measure, lists, default_capacity }
     }
 
@@ -161,14 +182,14 @@ impl<'a> Block<'a> {
     ) -> impl Iterator<Item = (Settings, KeySource)> {
         self.lists.iter().map(|(_, values)| values).multi_cartesian_product().map(move |values| {
             let mut settings = Settings::empty(columns.clone());
-            settings.set("filter", Some(self.family.name.into()));
-            settings.set("measure", Some(self.measure.name().into()));
+            settings.set(FILTER, Some(self.family.name.into()));
+            settings.set(MEASURE, Some(self.measure.name().into()));
             for ((parameter, _), value) in self.lists.iter().zip(values) {
                 settings.set(parameter.name, Some(value.clone()));
             }
             let keys = files.source_for(&mut settings);
             if let (KeySource::File { file, .. }, true) = (&keys, self.default_capacity) {
-                settings.set("capacity", Some(Value::Number((file.len() / 2) as f64)));
+                settings.set(CAPACITY, Some(Value::Number((file.len() / 2) as f64)));
             }
             (settings, keys)
         })
@@ -179,7 +200,7 @@ impl<'a> Block<'a> {
             if let Some(value) =
                 settings.get(parameter.name).filter(|value| !parameter.allows(value))
             {
-                return Err(parameter.complaint(value).into());
+                return Err(refuse(parameter.name, parameter.complaint(value)));
             }
         }
         Point::new(self.family, self.measure, settings, keys)

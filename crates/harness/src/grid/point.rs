@@ -6,8 +6,12 @@ use std::sync::Arc;
 use crate::experiment::Experiment;
 use crate::failure::Failure;
 use crate::keys::KeySource;
-use crate::parameter::{BUILT, Measure, Settings, Unit, bytes};
-use crate::registry::{Api, Blueprint, Family, MAX_SWAPS, Refusal, Registry, Request};
+use crate::registry::{Api, Blueprint, Family, Refusal, Registry, Request, refuse};
+use crate::vocabulary::standard::{
+    API, BITS_BUDGET, BUILT, CAPACITY, FP_TARGET, HIT_RATIO, KEY_FILE, MAX_SWAPS, MEASURE,
+    OCCUPANCY, PROBES, THREADS, TURNOVER,
+};
+use crate::vocabulary::{Affects, Measure, Settings, Unit, bytes, standard};
 
 /// The false positives that the default number of probes aims for: a 5% interval over ten trials.
 const WANTED_HITS: f64 = 150.0;
@@ -39,29 +43,39 @@ impl Point {
     ) -> Result<Self, Refusal> {
         let blueprint = family.design(&Request(&settings))?;
         let capacity = blueprint.capacity;
-        let offered = match (measure, blueprint.slots) {
-            (Measure::Fill, None) => {
-                return Err("it never fills up, so the measure `fill` has no end".into());
+        let name = measure.name();
+        if measure.replaces_members() && !blueprint.removes {
+            return Err(refuse(
+                MEASURE,
+                format!("it cannot remove keys, which the measure `{name}` needs"),
+            ));
+        }
+        let offered = match (measure.fills_up(), blueprint.slots) {
+            (true, Some(slots)) => slots + 1,
+            (true, None) => {
+                return Err(refuse(
+                    MEASURE,
+                    format!("it never fills up, so the measure `{name}` has no end"),
+                ));
             }
-            (Measure::Fill, Some(slots)) => slots + 1,
-            (Measure::Churn, _) if !blueprint.removes => {
-                return Err("it cannot remove keys, which the measure `churn` needs".into());
-            }
-            _ => ((capacity as f64 * settings.number("occupancy").unwrap_or(1.0)).round() as u64)
+            (false, _) => ((capacity as f64 * settings.number(OCCUPANCY).unwrap_or(1.0)).round()
+                as u64)
                 .max(1),
         };
         // A probe must be left over.
         let needed = offered + 1;
         if needed > keys.supply() {
-            return Err(format!(
-                "key_file has {} distinct keys, and {needed} are needed, with more to serve as probes; set more_keys to `derived`, or the capacity to about half the distinct keys",
-                keys.supply()
-            )
-            .into());
+            return Err(refuse(
+                KEY_FILE,
+                format!(
+                    "key_file has {} distinct keys, and {needed} are needed, with more to serve as probes; set more_keys to `derived`, or the capacity to about half the distinct keys",
+                    keys.supply()
+                ),
+            ));
         }
-        let probes = settings.number("probes").unwrap_or_else(|| {
-            let members = if measure == Measure::Fill { capacity } else { offered };
-            let rate = blueprint.fp_rate(members).or(settings.number("fp_target")).unwrap_or(1e-4);
+        let probes = settings.number(PROBES).unwrap_or_else(|| {
+            let members = if measure.fills_up() { capacity } else { offered };
+            let rate = blueprint.fp_rate(members).or(settings.number(FP_TARGET)).unwrap_or(1e-4);
             (WANTED_HITS / rate).ceil().min(MAX_DEFAULT_PROBES)
         });
         Ok(Self {
@@ -75,16 +89,21 @@ impl Point {
         })
     }
 
-    /// The parameters whose values one filter can serve in turn: for `speed`, those that multiply
-    /// lookups only.
-    pub fn served_in_turn(&self) -> &'static [&'static str] {
-        let in_parallel = self.blueprint.inserts_in_parallel && self.api() == Api::Batch;
-        match self.measure {
-            Measure::Speed if in_parallel => &["hit_ratio"],
-            Measure::Speed => &["hit_ratio", "threads"],
-            Measure::Fill if self.blueprint.raises_max_swaps => &[MAX_SWAPS],
-            _ => &[],
+    /// The parameters whose values one filter can serve in turn: those that change only its lookups, and
+    /// the limit on swaps as it fills up.
+    pub fn served_in_turn(&self) -> Vec<&'static str> {
+        if self.measure.fills_up() && self.blueprint.raises_max_swaps {
+            return vec![MAX_SWAPS];
         }
+        let inserts_in_parallel = self.blueprint.inserts_in_parallel && self.api() == Api::Batch;
+        standard::names(|parameter| {
+            (parameter.applies_to)(self.measure)
+                && match parameter.affects {
+                    Affects::Everything => false,
+                    Affects::Lookups => true,
+                    Affects::LookupsAndParallelInserts => !inserts_in_parallel,
+                }
+        })
     }
 
     pub fn max_swaps(&self) -> Option<u32> {
@@ -92,37 +111,37 @@ impl Point {
     }
 
     pub fn threads(&self) -> NonZeroUsize {
-        NonZeroUsize::new(self.settings.number("threads").unwrap_or(1.0) as usize)
+        NonZeroUsize::new(self.settings.number(THREADS).unwrap_or(1.0) as usize)
             .unwrap_or(NonZeroUsize::MIN)
     }
 
-    /// For `speed`, inserts and removals get a point without those parameters.
+    /// A point of timed lookups comes with one for its inserts and removals, which lacks those parameters.
     pub fn with_insert_row(self) -> impl Iterator<Item = Self> {
         let inserts = self.hit_ratio().map(|_| Self {
-            settings: self.settings.without(self.served_in_turn()),
+            settings: self.settings.without(&self.served_in_turn()),
             ..self.clone()
         });
         inserts.into_iter().chain([self])
     }
 
     pub fn hit_ratio(&self) -> Option<f64> {
-        self.settings.number("hit_ratio")
+        self.settings.number(HIT_RATIO)
     }
 
     pub fn api(&self) -> Api {
-        if self.settings.word("api") == "single" { Api::Single } else { Api::Batch }
+        if self.settings.word(API) == "single" { Api::Single } else { Api::Batch }
     }
 
     /// The members that `churn` replaces.
     pub fn replacements(&self) -> u64 {
-        (self.settings.number("turnover").unwrap_or(0.0) * self.blueprint.capacity as f64).ceil()
+        (self.settings.number(TURNOVER).unwrap_or(0.0) * self.blueprint.capacity as f64).ceil()
             as u64
     }
 
     /// What one trial holds: the filter, a bit for each key that may be rejected, and churn's members.
     pub fn memory_bytes(&self) -> u64 {
         let rejections = if self.blueprint.slots.is_some() { self.offered / 8 } else { 0 };
-        let members = if self.measure == Measure::Churn { 8 * self.offered } else { 0 };
+        let members = if self.measure.replaces_members() { 8 * self.offered } else { 0 };
         // Each thread of `speed` holds a round of keys.
         let rounds = (self.threads().get() as u64 - 1) * (48 << 20);
         self.blueprint.memory_bytes + rejections + members + rounds + KEYS_IN_HAND
@@ -145,10 +164,10 @@ impl Point {
             values.find(|(value, _)| Some(value) == self.settings.get(name)).map(|(_, span)| span)
         };
         let (filter, keys) =
-            (self.settings.word("filter"), Unit::Count.exact(self.blueprint.capacity as f64));
+            (self.settings.filter(), Unit::Count.exact(self.blueprint.capacity as f64));
         let own = registry.family(filter).into_iter().flat_map(|family| &family.parameters);
         let sizes = own.filter(|each| each.is_table_size).map(|each| each.name);
-        let span = sizes.chain(["capacity", "bits_budget", "threads"]).find_map(place);
+        let span = sizes.chain([CAPACITY, BITS_BUDGET, THREADS]).find_map(place);
         let limit = if max_ram == Some(memory) { "allowed by --max-ram" } else { "available" };
         let message = format!(
             "{filter} for {keys} keys needs {} of memory, and {} is {limit}",
@@ -169,7 +188,7 @@ impl Point {
 
     /// The shape that resulted: a name and a value for each `built_*` column.
     pub fn built(&self) -> impl Iterator<Item = (&'static str, f64)> {
-        let always = [("capacity", self.blueprint.capacity as f64)];
+        let always = [(CAPACITY, self.blueprint.capacity as f64)];
         always.into_iter().chain(self.blueprint.built.iter().copied())
     }
 }

@@ -8,7 +8,7 @@ use hashbrown::HashTable;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use crate::machine::available_memory;
-use crate::parameter::bytes;
+use crate::vocabulary::bytes;
 
 /// Keys in the order of their first occurrence.
 pub struct KeyFile {

@@ -1,24 +1,17 @@
 //! The keys of a trial. Each has a number, and distinct numbers give distinct keys. Members count up
 //! from 0 and probes down from `u64::MAX`, so a probe is never a member and no key list is kept.
 
+mod batch;
 mod file;
 mod generated;
 
 use std::sync::Arc;
 
+pub use batch::Keys;
 pub use file::KeyFile;
 pub use generated::Generated;
 use rand::RngExt;
 use rand_xoshiro::Xoshiro256PlusPlus;
-
-/// Some keys, of one of the two types that filters are measured on.
-#[derive(Clone, Copy)]
-pub enum Keys<'a> {
-    /// Generated keys of the kinds `u64` and `sequential`.
-    Integers(&'a [u64]),
-    /// All other keys.
-    Bytes(&'a [&'a [u8]]),
-}
 
 /// From this number on there are new keys even if a file has run out: its keys, each with a suffix.
 pub const FIRST_DERIVED: u64 = 1 << 61;

@@ -5,9 +5,9 @@ use rand::RngExt;
 use super::trial::CHUNK;
 use super::{Outcome, Trial};
 use crate::filters::OnFull;
-use crate::folder::{Counts, Swaps};
 use crate::keys::FIRST_DERIVED;
 use crate::registry::Api;
+use crate::vocabulary::{Counts, Swaps};
 
 pub fn churn(mut trial: Trial<'_>) -> Outcome {
     let point = trial.point;

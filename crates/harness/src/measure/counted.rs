@@ -3,8 +3,8 @@
 use super::trial::chunks;
 use super::{Outcome, Trial};
 use crate::filters::OnFull;
-use crate::folder::{Counts, Swaps};
 use crate::grid::Point;
+use crate::vocabulary::{Counts, Swaps};
 
 pub fn accuracy(mut trial: Trial<'_>) -> Outcome {
     let offered = trial.point.offered;

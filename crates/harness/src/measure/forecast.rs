@@ -24,7 +24,7 @@ impl Schedule {
     /// is still short.
     pub fn forecast(&self, work: &Work<'_>) -> Result<Forecast> {
         let class = |job: &Job<'_>| {
-            (job.points[0].settings.word("filter").to_owned(), job.points[0].measure.name())
+            (job.points[0].settings.filter().to_owned(), job.points[0].measure.name())
         };
         let (start, mut scales) = (Instant::now(), HashMap::new());
         let samples = work

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use super::speed::{LEAST_OPERATIONS, filters_to_time};
 use crate::grid::Point;
 use crate::keys::{Generated, KeySource};
-use crate::parameter::Measure;
 
 /// Points that differ only in `max_swaps` for `fill`, or in how lookups are made for `speed`. They
 /// keep the grid's order.
@@ -26,7 +25,7 @@ impl<'a> Job<'a> {
             let number = if shared.is_empty() {
                 jobs.len()
             } else {
-                *sharing.entry(point.settings.without(shared)).or_insert(jobs.len())
+                *sharing.entry(point.settings.without(&shared)).or_insert(jobs.len())
             };
             if number == jobs.len() {
                 jobs.push(Self::default());
@@ -40,7 +39,7 @@ impl<'a> Job<'a> {
     }
 
     pub fn is_timed(&self) -> bool {
-        self.points[0].measure == Measure::Speed
+        self.points[0].measure.is_timed()
     }
 
     pub fn memory_bytes(&self) -> u64 {
@@ -50,17 +49,18 @@ impl<'a> Job<'a> {
 
 /// Only the ratios matter: they order the trials and pace the progress bar.
 fn cost(point: &Point) -> f64 {
-    let far = if point.blueprint.memory_bytes > 32 << 20 { 4.0 } else { 1.0 };
-    let key = match point.keys {
+    // Beyond the caches, each access takes several times as long.
+    let distance = if point.blueprint.memory_bytes > 32 << 20 { 4.0 } else { 1.0 };
+    let making_a_key = match point.keys {
         KeySource::Generated(Generated::Integers | Generated::Sequential) => 1.0,
         _ => 20.0,
     };
-    let (lookup, insert) =
-        (key + 2.0 * far, key + far * if point.blueprint.slots.is_some() { 25.0 } else { 4.0 });
+    let lookup = making_a_key + 2.0 * distance;
+    let insert = making_a_key + distance * if point.blueprint.slots.is_some() { 25.0 } else { 4.0 };
     let offered = point.offered as f64;
-    let work = match point.measure {
-        Measure::Speed => offered.max(LEAST_OPERATIONS as f64) * (insert + 3.0 * lookup),
-        _ => {
+    let work = match point.measure.is_timed() {
+        true => offered.max(LEAST_OPERATIONS as f64) * (insert + 3.0 * lookup),
+        false => {
             offered * (insert + lookup)
                 + point.probes as f64 * lookup
                 + point.replacements() as f64 * 2.0 * insert
@@ -79,8 +79,7 @@ fn cost(point: &Point) -> f64 {
 /// random walks at occupancies from 0.8 to 1.2.
 fn swaps_when_full(point: &Point) -> f64 {
     let full = point.blueprint.fills_at.or(point.blueprint.slots);
-    let Some((full, max_swaps)) =
-        full.zip(point.max_swaps()).filter(|_| point.measure != Measure::Fill)
+    let Some((full, max_swaps)) = full.zip(point.max_swaps()).filter(|_| !point.measure.fills_up())
     else {
         return 0.0;
     };
@@ -90,6 +89,6 @@ fn swaps_when_full(point: &Point) -> f64 {
         _ => (0.1 + 5.0 * excess).min(0.67) * max_swaps,
     };
     let offering = point.offered.saturating_sub(full) as f64 * max_swaps;
-    let filters = if point.measure == Measure::Speed { filters_to_time(point.offered) } else { 1 };
+    let filters = if point.measure.is_timed() { filters_to_time(point.offered) } else { 1 };
     filters as f64 * offering + point.replacements() as f64 * replacing
 }

@@ -13,9 +13,9 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use super::trial::{CHUNK, chunks, chunks_of};
 use super::{Outcome, Trial};
 use crate::failure::Result;
-use crate::folder::Counts;
 use crate::grid::Point;
 use crate::keys::probe;
+use crate::vocabulary::Counts;
 
 /// Each operation is timed on at least this many keys, on several filters if one is too small.
 pub const LEAST_OPERATIONS: u64 = 2_000_000;

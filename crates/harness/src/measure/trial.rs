@@ -7,14 +7,21 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use crate::failure::{Failure, Result};
 use crate::filters::{Attempt, Fill, KeyHash, OnFull};
-use crate::folder::Counts;
 use crate::grid::Point;
 use crate::keys::{KeyStream, probe};
 use crate::registry::{Api, Subject};
+use crate::vocabulary::{Counts, Swaps, rounded};
 
 /// Keys made and handed over at a time: few enough to leave the table its place in the cache, and
 /// enough that reading the clock costs under 1%.
 pub const CHUNK: u64 = 8192;
+
+/// What one trial of one point found.
+#[derive(Default)]
+pub struct Outcome {
+    pub counts: Counts,
+    pub swaps: Swaps,
+}
 
 pub struct Trial<'a> {
     pub point: &'a Point,
@@ -42,7 +49,7 @@ impl<'a> Trial<'a> {
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(KeyHash::of(u64::from(repeat), seed).0);
         let keys = point.keys.shuffled(&mut rng);
         let filter = (point.blueprint.build(rng.random())).map_err(|refusal| {
-            Failure::at_run_time(format!("{}: {refusal}", point.settings.word("filter")))
+            Failure::at_run_time(format!("{}: {refusal}", point.settings.filter()))
         })?;
         Ok(Self { point, filter, keys, rng, rejected: Vec::new() })
     }
@@ -135,7 +142,7 @@ impl<'a> Trial<'a> {
 
     /// Nine digits hide the last bits, in which platforms' logarithms differ.
     pub fn predicted_fp_rate(&self, members: u64) -> Option<f64> {
-        self.point.blueprint.fp_rate(members).map(|rate| crate::parameter::rounded(rate, 9))
+        self.point.blueprint.fp_rate(members).map(|rate| rounded(rate, 9))
     }
 
     /// Looks up absent keys in a filter that holds `members` of the first `used` keys. Returns those

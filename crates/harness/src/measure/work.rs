@@ -6,8 +6,8 @@ use std::collections::BinaryHeap;
 use itertools::Itertools;
 
 use super::jobs::Job;
-use crate::folder::Shard;
 use crate::grid::Point;
+use crate::vocabulary::Shard;
 
 /// One repeat of one job.
 #[derive(Clone, Copy)]

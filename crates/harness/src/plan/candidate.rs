@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 
-use crate::parameter::standard::{self, MAX_BITS_BUDGET};
-use crate::parameter::{Settings, Value, rounded};
 use crate::registry::{Blueprint, Family, Refusal, Registry, Request};
+use crate::vocabulary::standard::{BITS_BUDGET, CAPACITY, FILTER, FP_TARGET, MAX_BITS_BUDGET};
+use crate::vocabulary::{Parameter, Role, Settings, Value, rounded, standard};
 
 /// What a filter is sized for.
 #[derive(Clone, Copy, PartialEq)]
@@ -47,12 +47,12 @@ pub struct Candidate<'a> {
 impl<'a> Variant<'a> {
     pub fn all(family: &'a Family, registry: &Registry) -> Vec<Self> {
         let mut settings = Settings::empty(registry.columns());
-        settings.set("filter", Some(family.name.into()));
+        settings.set(FILTER, Some(family.name.into()));
         family.parameters.iter().for_each(|each| settings.set(each.name, each.default.clone()));
         let tried = family.parameters.iter().filter(|each| !each.planned.is_empty());
         let choices =
             tried.map(|each| each.planned.iter().map(move |&value| (each, Value::Number(value))));
-        let variant = |choices: Vec<(&crate::Parameter, Value)>| {
+        let variant = |choices: Vec<(&Parameter, Value)>| {
             let mut variant = Self::of(family, &settings);
             for (parameter, value) in choices {
                 if parameter.default.as_ref() != Some(&value) {
@@ -71,16 +71,20 @@ impl<'a> Variant<'a> {
     }
 
     pub fn of(family: &'a Family, settings: &Settings) -> Self {
-        Self { family, settings: settings.without(&standard::GOALS), chosen: Vec::new() }
+        Self {
+            family,
+            settings: settings.with_roles(|role| role != Role::Goal),
+            chosen: Vec::new(),
+        }
     }
 
     pub fn size(&self, capacity: u64, goal: Goal) -> Result<Candidate<'a>, Refusal> {
         let (name, value) = match goal {
-            Goal::Rate(rate) => ("fp_target", rate),
-            Goal::BitsPerKey(bits) => ("bits_budget", bits),
+            Goal::Rate(rate) => (FP_TARGET, rate),
+            Goal::BitsPerKey(bits) => (BITS_BUDGET, bits),
         };
         let mut settings = self.settings.clone();
-        settings.set("capacity", Some((capacity as f64).into()));
+        settings.set(CAPACITY, Some((capacity as f64).into()));
         settings.set(name, Some(value.into()));
         let blueprint = match (self.family.design(&Request(&settings)), goal) {
             (Err(refusal), Goal::BitsPerKey(bits)) if !refusal.is::<crate::filters::Error>() => {
@@ -91,11 +95,11 @@ impl<'a> Variant<'a> {
             }
             (blueprint, _) => blueprint?,
         };
-        let fp_rate = blueprint.fp_rate(capacity).or(settings.number("fp_target"));
+        let fp_rate = blueprint.fp_rate(capacity).or(settings.number(FP_TARGET));
         Ok(Candidate {
             family: self.family,
             goal,
-            given: [&["capacity", name][..], &self.chosen].concat(),
+            given: [&[CAPACITY, name][..], &self.chosen].concat(),
             fp_rate: fp_rate.ok_or("it has no model of its rate")?,
             settings,
             blueprint,
@@ -198,7 +202,7 @@ impl Candidate<'_> {
     pub fn rust(&self) -> Option<String> {
         let calls = self.given().map(|(name, value)| {
             let number = value.number().unwrap_or_default();
-            if standard::GOALS.contains(&name) {
+            if standard::role(name) == Role::Goal {
                 return format!(".{name}({number:?})");
             }
             let digits = number.to_string();

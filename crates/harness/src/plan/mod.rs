@@ -1,134 +1,41 @@
-//! Chooses filters from their models alone: nothing here allocates a table or measures one.
+//! `filterbench plan`: lists the filters that meet a user's needs, and measures the best of them.
 
 mod candidate;
+mod experiment;
+mod listing;
+mod measured;
 mod nearest;
+mod needs;
 mod ranges;
+mod verify;
 
-pub use candidate::Candidate;
-use candidate::{Goal, Variant};
 use itertools::Itertools;
-pub use nearest::nearest;
+use nearest::nearest;
+pub use needs::Needs;
 pub use ranges::memory_ranges;
-use rayon::prelude::*;
+pub use verify::Measuring;
 
-use crate::parameter::{Unit, bytes, rounded};
+use crate::console::print;
+use crate::failure::{Failure, Result};
 use crate::registry::Registry;
+use crate::run;
 
-/// What a user needs of a filter.
-#[derive(Clone)]
-pub struct Needs {
-    pub capacity: u64,
-    pub fp_target: Option<f64>,
-    pub memory: Option<u64>,
-    pub removes: bool,
-    /// What one false positive costs, in nanoseconds.
-    pub fp_cost: Option<f64>,
-    /// The filters to choose from.
-    pub filters: Vec<&'static str>,
-}
-
-impl Needs {
-    /// Every configuration that meets the needs and that no other beats, from the least memory up.
-    pub fn frontier<'a>(&self, registry: &'a Registry) -> Vec<Candidate<'a>> {
-        let mut fitting = self.sized(registry, &self.goals());
-        fitting.retain(|each| self.is_met_by(each));
-        fitting.sort_by(|a, b| {
-            a.memory().total_cmp(&b.memory()).then(a.fp_rate.total_cmp(&b.fp_rate))
-        });
-        let mut frontier = Vec::<Candidate<'a>>::new();
-        // Of two that are level in everything, the first stays.
-        for candidate in fitting {
-            if !frontier.iter().any(|kept| kept.is_as_good_as(&candidate)) {
-                frontier.retain(|kept| !candidate.is_as_good_as(kept));
-                frontier.push(candidate);
-            }
-        }
-        frontier
+pub fn plan(
+    needs: &Needs,
+    measuring: Option<Measuring<'_>>,
+    options: &run::Options,
+    registry: &Registry,
+) -> Result<()> {
+    let frontier = needs.frontier(registry);
+    if frontier.is_empty() {
+        let (why, ways) = nearest(needs, registry);
+        let failure = Failure::at_run_time(format!("nothing can fit {needs}: {why}"));
+        print(|out| listing::write(needs, &[], options.format, out))?;
+        return Err(ways.into_iter().fold(failure, Failure::help));
     }
-
-    fn is_met_by(&self, candidate: &Candidate<'_>) -> bool {
-        self.memory.is_none_or(|memory| candidate.blueprint.memory_bytes <= memory)
-            && self.fp_target.is_none_or(|target| candidate.fp_rate <= target)
+    if let Some(measuring) = measuring {
+        return verify::verify(needs, &frontier, &measuring, options, registry);
     }
-
-    fn goals(&self) -> Vec<Goal> {
-        let all_memory = self.memory.map(|memory| Goal::within(memory, self.capacity));
-        match (self.fp_target, self.fp_cost) {
-            (Some(target), None) => vec![Goal::Rate(target)],
-            (None, None) => all_memory.into_iter().collect(),
-            // A lookup takes some nanoseconds, and a few bits more per key add a fraction of one. So
-            // the best rate is one whose false positives cost from a few down to a few hundredths.
-            (target, Some(cost)) => {
-                let highest = target.unwrap_or(0.2);
-                let rates = [3.0, 0.3, 0.03].map(|share| rounded(share / cost, 1).min(highest));
-                target.into_iter().chain(rates).dedup().map(Goal::Rate).collect()
-            }
-        }
-    }
-
-    /// A rate that only follows from a cost gives way, to the lowest that the variant can reach.
-    fn nearest_to<'a>(&self, goal: Goal, variant: &Variant<'a>) -> Option<Candidate<'a>> {
-        let size = |goal| variant.size(self.capacity, goal).ok();
-        let (Goal::Rate(rate), Some(_)) = (goal, self.fp_cost) else { return size(goal) };
-        let mut rates = (0..30)
-            .map(|decades| rounded(rate * 10_f64.powi(decades), 6))
-            .take_while(|&rate| rate < 1.0);
-        let reached = rates.find_map(|rate| size(Goal::Rate(rate)))?;
-        match self.memory.filter(|&memory| reached.blueprint.memory_bytes > memory) {
-            Some(memory) => size(Goal::within(memory, self.capacity)),
-            None => Some(reached),
-        }
-    }
-
-    /// Each variant of each filter that can do the job, sized for each goal.
-    fn sized<'a>(&self, registry: &'a Registry, goals: &[Goal]) -> Vec<Candidate<'a>> {
-        let families = self.filters.iter().filter_map(|name| registry.family(name));
-        let variants = families.flat_map(|family| Variant::all(family, registry)).collect_vec();
-        let cases = variants.iter().cartesian_product(goals).collect_vec();
-        let sized = cases.into_par_iter().filter_map(|(variant, &goal)| {
-            let candidate = self.nearest_to(goal, variant)?;
-            (candidate.blueprint.removes || !self.removes).then(|| variant.shrunk(candidate))
-        });
-        sized.collect()
-    }
-
-    /// The configurations worth measuring: for each filter and goal, the one with the least memory
-    /// or, if time is what counts, with the least work for a lookup.
-    pub fn shortlist<'c, 'a>(&self, frontier: &'c [Candidate<'a>]) -> Vec<&'c Candidate<'a>> {
-        let merit = |each: &Candidate<'_>| match (self.fp_cost, self.fp_target) {
-            (Some(_), _) => each.blueprint.lookup.map_or(0.0, |lookup| lookup.work),
-            (None, Some(_)) => 0.0,
-            (None, None) => each.fp_rate,
-        };
-        let is_best = |each: &&Candidate<'_>| {
-            let rivals = frontier
-                .iter()
-                .filter(|other| other.family.name == each.family.name && other.goal == each.goal);
-            rivals
-                .min_by(|a, b| merit(a).total_cmp(&merit(b)))
-                .is_some_and(|best| std::ptr::eq(best, *each))
-        };
-        frontier.iter().filter(is_best).collect()
-    }
-}
-
-/// In decimal units if it is round in those.
-fn as_given(memory: u64) -> String {
-    let is_round = memory >= 1000 && rounded(memory as f64, 3) == memory as f64;
-    if is_round { Unit::Bytes.exact(memory as f64) } else { bytes(memory) }
-}
-
-impl std::fmt::Display for Needs {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let keys = if self.capacity == 1 { "key" } else { "keys" };
-        let parts = [
-            Some(format!("{} {keys}", Unit::Count.exact(self.capacity as f64))),
-            self.fp_target.map(|rate| format!("a rate of at most {}", Unit::Share.exact(rate))),
-            self.memory.map(|memory| format!("at most {}", as_given(memory))),
-            self.removes.then(|| "with removal".into()),
-            self.fp_cost
-                .map(|cost| format!("{} for each false positive", Unit::Nanoseconds.exact(cost))),
-        ];
-        write!(f, "{}", parts.iter().flatten().format(", "))
-    }
+    let entries = frontier.iter().map(|candidate| listing::Entry { candidate, measured: None });
+    print(|out| listing::write(needs, &entries.collect_vec(), options.format, out))
 }

@@ -1,8 +1,9 @@
 //! When nothing meets the needs: how far each one would have to give.
 
-use super::{Candidate, Goal, Needs, Variant};
-use crate::parameter::{Unit, bytes, rounded};
+use super::Needs;
+use super::candidate::{Candidate, Goal, Variant};
 use crate::registry::Registry;
+use crate::vocabulary::{Unit, bytes, rounded};
 
 /// Why nothing fits, and then one line for each change of a flag that would be enough.
 pub fn nearest(needs: &Needs, registry: &Registry) -> (String, Vec<String>) {

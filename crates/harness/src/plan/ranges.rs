@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::{Goal, Variant};
-use crate::parameter::{Settings, Unit};
+use super::candidate::{Goal, Variant};
 use crate::registry::Family;
+use crate::vocabulary::{Settings, Unit, rounded};
 
 const HIGHEST: f64 = 0.1;
 const DECADES: f64 = 5.0;
@@ -40,8 +40,7 @@ pub fn memory_ranges(filters: &[(&Family, &Settings)], capacity: u64) -> Vec<Str
         let ranges = |side: usize| {
             let own = spans.iter().filter(|(winner, ..)| *winner == Some(side));
             let ranges = own.map(|&(_, from, to)| {
-                let [from, to] = [from, to]
-                    .map(|step| Unit::Share.exact(crate::parameter::rounded(target(step), 2)));
+                let [from, to] = [from, to].map(|step| Unit::Share.exact(rounded(target(step), 2)));
                 if from == to { format!("at {from}") } else { format!("from {from} to {to}") }
             });
             Some(ranges.format(", ").to_string()).filter(|ranges| !ranges.is_empty())

@@ -4,7 +4,8 @@ use super::subject::typed;
 use super::{Design, Family};
 use crate::filters::limits::{MAX_BITS, MAX_HASHES};
 use crate::filters::prelude::*;
-use crate::{Keys, Parameter};
+use crate::keys::Keys;
+use crate::vocabulary::Parameter;
 
 /// What the whole family has in common.
 macro_rules! design {

@@ -5,9 +5,9 @@ use std::ops::RangeInclusive;
 use itertools::Itertools;
 
 use super::{Design, Family, Request};
-use crate::Parameter;
 use crate::filters::limits::{MAX_BUCKETS, MAX_SWAPS};
 use crate::filters::prelude::*;
+use crate::vocabulary::Parameter;
 
 /// The function that sizes a `$filter`, whose lookups take that much `$work` besides their loads.
 macro_rules! design {

@@ -3,16 +3,12 @@
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
+use super::refusal::{Refusal, refuse};
 use super::subject::{Abilities, Erased, Subject};
 use crate::filters::{Builder, Insert, Remove, Shape, Sizing};
 use crate::keys::Keys;
-use crate::parameter::Settings;
-
-/// Why a filter cannot be sized or built as asked. Any error, or a string, converts into it.
-pub type Refusal = Box<dyn std::error::Error + Send + Sync>;
-
-/// The parameter that [`Design::raises_max_swaps_by`] is about.
-pub const MAX_SWAPS: &str = "max_swaps";
+use crate::vocabulary::Settings;
+use crate::vocabulary::standard::{BITS_BUDGET, CAPACITY, FP_TARGET, SLOTS};
 
 /// One configuration's parameters, checked against their ranges and with their defaults filled in.
 pub struct Request<'a>(pub(crate) &'a Settings);
@@ -23,7 +19,7 @@ impl Request<'_> {
     /// # Errors
     /// If a parameter that [replaces](crate::Parameter::replaces) it was given in its place.
     pub fn capacity(&self) -> Result<u64, Refusal> {
-        self.count("capacity").ok_or_else(|| "it needs a capacity".into())
+        self.count(CAPACITY).ok_or_else(|| refuse(CAPACITY, "it needs a capacity"))
     }
 
     /// The false-positive rate to size for.
@@ -31,7 +27,8 @@ impl Request<'_> {
     /// # Errors
     /// If `bits_budget`, or another parameter that replaces it, was given in its place.
     pub fn fp_target(&self) -> Result<f64, Refusal> {
-        self.number("fp_target").ok_or_else(|| "it can be sized only by fp_target".into())
+        self.number(FP_TARGET)
+            .ok_or_else(|| refuse(BITS_BUDGET, "it can be sized only by fp_target"))
     }
 
     /// Gives one of the library's builders the capacity, and the target or the budget.
@@ -39,7 +36,7 @@ impl Request<'_> {
         if let Ok(capacity) = self.capacity() {
             builder = builder.capacity(capacity);
         }
-        match (self.fp_target(), self.number("bits_budget")) {
+        match (self.fp_target(), self.number(BITS_BUDGET)) {
             (Ok(target), _) => builder.fp_target(target),
             (_, Some(budget)) => builder.bits_budget(budget),
             _ => builder,
@@ -167,8 +164,8 @@ impl<F: Insert + Send + Sync + 'static> Design<F> {
         let find =
             |wanted| built.iter().find(|(name, _)| *name == wanted).map(|&(_, value)| value as u64);
         Blueprint {
-            capacity: request.capacity().ok().or(find("capacity")).unwrap_or(1),
-            slots: find("slots"),
+            capacity: request.capacity().ok().or(find(CAPACITY)).unwrap_or(1),
+            slots: find(SLOTS),
             removes: abilities.remove.is_some(),
             inserts_in_parallel: abilities.insert_parallel.is_some(),
             raises_max_swaps: abilities.set_max_swaps.is_some(),

@@ -5,23 +5,27 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 
 use super::text::{MAX_ROWS, Table};
-use crate::parameter::{Settings, standard};
-use crate::summary::{Contest, Row, Summary, contests, factor, varying};
+use crate::summary::{Contest, Labels, Row, Summary, contests, factor, varying};
+use crate::vocabulary::metrics::{LOOKUP_COST, LOOKUP_THROUGHPUT};
+use crate::vocabulary::standard::{BITS_BUDGET, FILTER, FP_TARGET};
+use crate::vocabulary::{Role, Settings, standard};
 
 /// A table for the contests at an equal rate, one for those in equal memory, and one for the rest.
 pub fn comparisons(summary: &Summary<'_>) -> Vec<Table> {
     let Some(baseline) = &summary.run.presentation.baseline else { return Vec::new() };
     let mut contests = contests(&summary.rows);
     contests.retain(|contest| {
-        contest.metric.name != "lookup_cost"
+        contest.metric != LOOKUP_COST
             && contest.ranking.iter().any(|&row| summary.rows[row].versus().is_some())
     });
     let sizing = |contest: &Contest| {
-        standard::GOALS.into_iter().find(|name| contest.occasion.get(name).is_some())
+        standard::names(|each| each.role == Role::Goal)
+            .into_iter()
+            .find(|name| contest.job.get(name).is_some())
     };
     let kinds = [
-        (Some("fp_target"), "At an equal rate"),
-        (Some("bits_budget"), "In equal memory"),
+        (Some(FP_TARGET), "At an equal rate"),
+        (Some(BITS_BUDGET), "In equal memory"),
         (None, "With the shapes given"),
     ];
     let table = |(by, heading): (Option<&str>, &str)| {
@@ -41,11 +45,8 @@ struct Comparison<'s> {
 /// A job, a rival's rank among the filters, and its name.
 type Line = (Settings, usize, String);
 
-/// The parameters that say how an operation is timed.
-const WAYS: [&str; 3] = ["api", "hit_ratio", "threads"];
-
-fn job(contest: &Contest) -> Settings {
-    contest.occasion.without(&standard::OF_THE_MEASURE)
+fn sizing_and_keys(contest: &Contest) -> Settings {
+    contest.job.of_the_filter()
 }
 
 fn listed(parts: [String; 2]) -> String {
@@ -55,15 +56,17 @@ fn listed(parts: [String; 2]) -> String {
 impl Comparison<'_> {
     fn table(&self, baseline: &str, heading: &str, by: Option<&str>) -> Table {
         let manifest = &self.summary.run.manifest;
-        let jobs = self.contests.iter().copied().map(job).collect_vec();
+        let jobs = self.contests.iter().copied().map(sizing_and_keys).collect_vec();
         let places = by.into_iter().chain(varying(jobs.iter())).unique().collect_vec();
-        let (same_ways, other_ways) = WAYS.into_iter().partition::<Vec<_>, _>(|name| {
-            self.contests.iter().filter_map(|contest| contest.occasion.get(name)).all_equal()
+        // The parameters that say how an operation is timed.
+        let ways = standard::names(|each| each.role == Role::Calls);
+        let (same_ways, other_ways) = ways.into_iter().partition::<Vec<_>, _>(|name| {
+            self.contests.iter().filter_map(|contest| contest.job.get(name)).all_equal()
         });
         let column = |contest: &Contest| {
             listed([
                 contest.metric.short_label().into(),
-                manifest.describe(&contest.occasion, &other_ways),
+                manifest.describe(&contest.job, &other_ways),
             ])
         };
         // Memory or rate comes first.
@@ -77,11 +80,9 @@ impl Comparison<'_> {
             lines.entry(line).or_insert_with(|| vec![String::new(); columns.len()])[at] = cell;
         }
         let row = |((job, _, rival), cells): (Line, Vec<String>)| {
-            let value = |name: &&str| job.get(name).map(|value| manifest.unit(name).value(value));
             places
                 .iter()
-                .map(value)
-                .map(Option::unwrap_or_default)
+                .map(|name| manifest.cell(&job, name))
                 .chain([rival])
                 .chain(cells)
                 .collect()
@@ -96,7 +97,7 @@ impl Comparison<'_> {
                     .collect_vec(),
             ),
             self.lookups()
-                .map(|contest| manifest.describe(&contest.occasion, &same_ways))
+                .map(|contest| manifest.describe(&contest.job, &same_ways))
                 .unwrap_or_default(),
         ]);
         let header = places.iter().map(|&name| name.into()).chain([format!("{baseline} against")]);
@@ -111,7 +112,7 @@ impl Comparison<'_> {
     }
 
     fn lookups(&self) -> Option<&Contest> {
-        self.contests.iter().copied().rfind(|contest| contest.metric.name == "lookup_throughput")
+        self.contests.iter().copied().rfind(|contest| contest.metric == LOOKUP_THROUGHPUT)
     }
 
     /// For each contest: a cell for each rival, and then one for the best of all.
@@ -119,15 +120,15 @@ impl Comparison<'_> {
         let (rows, manifest) = (&self.summary.rows, &self.summary.run.manifest);
         let entrants = self.contests.iter().flat_map(|contest| &contest.ranking);
         let own = varying(entrants.map(|&row| &rows[row].configuration.settings));
-        let own = own.into_iter().filter(|name| !standard::is_standard(name));
-        let naming = ["filter"].into_iter().chain(own).collect_vec();
+        let own = own.into_iter().filter(|name| standard::role(name) == Role::Shape);
+        let naming = [FILTER].into_iter().chain(own).collect_vec();
         let name = |row: &Row<'_>| manifest.describe(&row.configuration.settings, &naming);
         let mut cells = Vec::new();
         for &contest in &self.contests {
             let ranked = contest.ranking.iter().map(|&row| &rows[row]);
             for row in ranked.filter(|row| row.versus().is_some()) {
-                let rank = manifest.rank(row.configuration.settings.word("filter"));
-                cells.push((contest, (job(contest), rank, name(row)), verdict(row)));
+                let rank = manifest.rank(row.configuration.settings.filter());
+                cells.push((contest, (sizing_and_keys(contest), rank, name(row)), verdict(row)));
             }
             let [best, next] = [0, 1].map(|place| &rows[contest.ranking[place]]);
             let level = if best.over(next).is_clear() {
@@ -136,7 +137,11 @@ impl Comparison<'_> {
                 format!(" or {}", name(next))
             };
             let cell = format!("{}{level}: {}", name(best), best.estimate.describe(best.metric));
-            cells.push((contest, (job(contest), usize::MAX, "(best of all)".into()), cell));
+            cells.push((
+                contest,
+                (sizing_and_keys(contest), usize::MAX, "(best of all)".into()),
+                cell,
+            ));
         }
         cells
     }

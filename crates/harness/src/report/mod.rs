@@ -1,6 +1,7 @@
 //! Everything that is derived from a run's folder: its summary, charts, page and printed tables.
 
 mod comparison;
+pub mod diff;
 mod page;
 mod records;
 mod table;
@@ -8,28 +9,21 @@ mod text;
 
 use std::io::{self, Write};
 
-pub use records::{Record, print_records};
+pub use records::{Format, Record, print_records};
 pub use table::measured;
-pub use text::{MAX_ROWS, aligned};
+pub use text::aligned;
 
 use crate::chart::{self, Drawing};
 use crate::failure::Result;
-use crate::folder::{CHARTS, Folder, REPORT, SUMMARY, SWAPS_BY_LOAD};
+use crate::folder::{CHARTS, Folder, REPORT, SUMMARY, SWAP_TAILS};
 use crate::summary::{Summary, answers, findings, swap_tail};
-
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub enum Format {
-    Table,
-    Csv,
-    Json,
-}
 
 /// Writes the derived files, and returns any warnings about the charts.
 pub fn write_files(folder: &Folder, summary: &Summary<'_>) -> Result<Vec<String>> {
     let (drawings, mut warnings) = chart::draw_all(summary)?;
     folder.write(SUMMARY, |out| summary.write_csv(out))?;
     if summary.run.configurations.iter().any(|configuration| !configuration.swaps.is_empty()) {
-        folder.write(SWAPS_BY_LOAD, |out| swap_tail::write_csv(summary.run, out))?;
+        folder.write(SWAP_TAILS, |out| swap_tail::write_csv(summary.run, out))?;
     }
     for Drawing { name, picture, .. } in &drawings {
         if folder.is_users_chart(&format!("{name}.svg")) {

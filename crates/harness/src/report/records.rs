@@ -5,7 +5,12 @@ use std::io::{self, Write};
 use itertools::Itertools;
 use serde_json::{Map, Value};
 
-use super::Format;
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    Table,
+    Csv,
+    Json,
+}
 
 pub type Record = Map<String, Value>;
 

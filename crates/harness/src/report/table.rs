@@ -4,11 +4,13 @@ use itertools::Itertools;
 
 use super::text::{MAX_ROWS, Table};
 use crate::folder::Manifest;
-use crate::parameter::Measure;
-use crate::summary::{Fixed, Metric, Row, Summary, list_fixed, metrics};
+use crate::summary::{Fixed, Labels, Row, Summary, list_fixed};
+use crate::vocabulary::metrics::FP_RATE;
+use crate::vocabulary::standard::FILTER;
+use crate::vocabulary::{Affects, Measure, Metric, metrics, standard};
 
 pub fn tables(summary: &Summary<'_>) -> Vec<Table> {
-    Measure::ALL.into_iter().filter_map(|measure| table(summary, measure)).collect()
+    Measure::ALL.iter().filter_map(|&measure| table(summary, measure)).collect()
 }
 
 fn table(summary: &Summary<'_>, measure: Measure) -> Option<Table> {
@@ -17,26 +19,24 @@ fn table(summary: &Summary<'_>, measure: Measure) -> Option<Table> {
     // With one kind of lookup, a filter's lookups fit in the line of its inserts.
     let is_fixed =
         |name: &&str| all.iter().filter_map(|row| row.configuration.settings.get(name)).all_equal();
-    let merged = ["hit_ratio", "threads"].into_iter().filter(is_fixed).collect_vec();
+    let merged = standard::names(|each| each.affects != Affects::Everything)
+        .into_iter()
+        .filter(is_fixed)
+        .collect_vec();
     let identity = |row: &Row<'_>| row.configuration.settings.without(&merged);
     let lines = all
         .chunk_by(|a, b| {
             std::ptr::eq(a.configuration, b.configuration) || identity(a) == identity(b)
         })
         .collect_vec();
-    let unit = |name: &str| summary.run.manifest.unit(name);
+
     let (mut fixed, varying) = parameter_columns(lines.first()?[0], &lines, &summary.run.manifest);
     let columns = metric_columns(&all, measure);
     let cells = |line: &&[&Row<'_>]| {
         let settings = &line[line.len() - 1].configuration.settings;
-        let parameters = varying.iter().map(|name| {
-            settings.get(name).map(|value| unit(name).value(value)).unwrap_or_default()
-        });
+        let parameters = varying.iter().map(|name| summary.run.manifest.cell(settings, name));
         let values = columns.iter().map(|(_, metric, cell)| {
-            line.iter()
-                .find(|row| row.metric.name == metric.name)
-                .map(|row| cell(row))
-                .unwrap_or_default()
+            line.iter().find(|row| row.metric == *metric).map(|row| cell(row)).unwrap_or_default()
         });
         parameters.chain(values).chain([verdict(line)]).collect_vec()
     };
@@ -52,8 +52,7 @@ fn table(summary: &Summary<'_>, measure: Measure) -> Option<Table> {
         header.push("verdict".into());
     }
     let trials = all.iter().map(|row| row.configuration.trials.len()).minmax().into_option()?;
-    let filters =
-        all.iter().map(|row| row.configuration.settings.word("filter")).dedup().collect_vec();
+    let filters = all.iter().map(|row| row.configuration.settings.filter()).dedup().collect_vec();
     fixed.push((
         format!("trials {}", [trials.0, trials.1].iter().dedup().join(" to ")),
         filters.clone(),
@@ -72,14 +71,14 @@ fn parameter_columns<'a>(
     lines: &[&[&Row<'a>]],
     manifest: &Manifest,
 ) -> (Vec<Fixed<'a>>, Vec<&'a str>) {
-    let (mut fixed, mut varying) = (Vec::new(), vec!["filter"]);
+    let (mut fixed, mut varying) = (Vec::new(), vec![FILTER]);
     for name in &first.configuration.settings.names()[2..] {
         let value = |line: &[&'_ Row<'_>]| {
             line.iter().find_map(|row| row.configuration.settings.get(name)).cloned()
         };
         let cases = lines
             .iter()
-            .map(|line| (line[0].configuration.settings.word("filter"), value(line)))
+            .map(|line| (line[0].configuration.settings.filter(), value(line)))
             .sorted()
             .dedup()
             .collect_vec();
@@ -101,35 +100,35 @@ fn parameter_columns<'a>(
 
 /// Each column's heading, its metric, and what it shows of that metric's row.
 fn metric_columns(all: &[&Row<'_>], measure: Measure) -> Vec<(String, &'static Metric, Cell)> {
-    let is_telling = |metric: &&Metric| {
-        let mut rows = all.iter().filter(|row| row.metric.name == metric.name);
+    let table = metrics::shown(measure).table;
+    let has_a_column = |metric: &&Metric| {
+        let mut rows = all.iter().filter(|row| row.metric == *metric);
         let hides_zeros =
-            metric.is_share_of_tries() && metric.name != "fp_rate" && measure != Measure::Churn;
-        let is_shown = metrics::tabled(measure).contains(&metric.name);
+            metric.is_share_of_tries() && *metric != FP_RATE && !measure.replaces_members();
+        let is_shown = table.contains(metric);
         rows.any(|row| {
             row.estimate.reference.is_some()
                 || (is_shown && (row.estimate.value > 0.0 || !hides_zeros))
         })
     };
-    let rank = |metric: &&Metric| {
-        metrics::tabled(measure).iter().position(|&name| name == metric.name).unwrap_or(usize::MAX)
-    };
+    let rank =
+        |metric: &&Metric| table.iter().position(|shown| shown == metric).unwrap_or(usize::MAX);
     let mut columns: Vec<(String, &Metric, Cell)> = Vec::new();
-    for metric in metrics::ALL.iter().filter(is_telling).sorted_by_key(rank) {
+    for metric in metrics::ALL.iter().copied().filter(has_a_column).sorted_by_key(rank) {
         let has = |read: fn(&Row<'_>) -> Option<f64>| {
-            all.iter().any(|row| row.metric.name == metric.name && read(row).is_some())
+            all.iter().any(|row| row.metric == metric && read(row).is_some())
         };
         let is_main = columns.is_empty() || metric.is_throughput();
         columns.push((
             metric.name.into(),
             metric,
-            if is_main { measured } else { |row| beside(row, Some(row.estimate.value)) },
+            if is_main { measured } else { |row| in_unit(row, Some(row.estimate.value)) },
         ));
         if has(|row| row.estimate.predicted) {
-            columns.push(("predicted".into(), metric, |row| beside(row, row.estimate.predicted)));
+            columns.push(("predicted".into(), metric, |row| in_unit(row, row.estimate.predicted)));
         }
         if has(|row| row.estimate.reference) {
-            columns.push(("published".into(), metric, |row| beside(row, row.estimate.reference)));
+            columns.push(("published".into(), metric, |row| in_unit(row, row.estimate.reference)));
         }
     }
     columns
@@ -144,7 +143,7 @@ pub fn measured(row: &Row<'_>) -> String {
         .estimate
         .interval
         .filter(|_| value > 0.0)
-        .map(|(low, high)| [low, high].map(|end| beside(row, Some(end))));
+        .map(|(low, high)| [low, high].map(|end| in_unit(row, Some(end))));
     let spread = match (row.estimate.interval, ends) {
         (Some((_, high)), _) if row.metric.is_timed() => {
             format!(" ±{:.0}%", (100.0 * (high / value - 1.0)).ceil())
@@ -152,11 +151,11 @@ pub fn measured(row: &Row<'_>) -> String {
         (_, Some([low, high])) if low != high => format!(" [{low}, {high}]").replace('%', ""),
         _ => String::new(),
     };
-    beside(row, Some(value)) + &spread
+    in_unit(row, Some(value)) + &spread
 }
 
 /// A number in the row's unit. A rate with no hits is its upper bound.
-fn beside(row: &Row<'_>, number: Option<f64>) -> String {
+fn in_unit(row: &Row<'_>, number: Option<f64>) -> String {
     let write = |number| row.metric.unit.approximate(number, row.metric.digits());
     match (number, row.estimate.upper_bound(row.metric)) {
         (Some(0.0), Some(bound)) => format!("< {}", write(bound)),

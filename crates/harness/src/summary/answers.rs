@@ -4,70 +4,60 @@ use itertools::Itertools;
 
 use super::contest::{Contest, contests};
 use super::ratio::factor;
-use super::{Row, Summary, metrics};
-use crate::parameter::{Measure, Settings, standard};
+use super::{Labels, Row, Summary, varying};
+use crate::vocabulary::metrics::{FP_RATE, LOOKUP_COST};
+use crate::vocabulary::standard::{CAPACITY, FILTER, MEASURE};
+use crate::vocabulary::{Measure, Metric, Role, metrics, standard};
 
-/// More occasions than this are counted, and not listed.
+/// More jobs than this are counted, and not listed.
 const MOST_LISTED: usize = 6;
 
 pub fn answers(summary: &Summary<'_>) -> Vec<String> {
     let contests = contests(&summary.rows);
-    let by_metric = contests.chunk_by(|a, b| a.metric.name == b.metric.name);
+    let by_metric = contests.chunk_by(|a, b| a.metric == b.metric);
     let by_metric = by_metric.sorted_by_key(|contests| contests[0].metric.is_throughput());
     let mut answers = by_metric.map(|contests| leaders(summary, contests)).collect_vec();
-    for measure in Measure::ALL {
-        if !contests.iter().any(|contest| contest.occasion.word("measure") == measure.name()) {
+    for &measure in Measure::ALL {
+        if !contests.iter().any(|contest| contest.job.word(MEASURE) == measure.name()) {
             answers.extend(
-                metrics::main(measure).iter().filter_map(|metric| range(summary, measure, metric)),
+                metrics::shown(measure)
+                    .main
+                    .iter()
+                    .filter_map(|metric| range(summary, measure, metric)),
             );
         }
     }
     answers
 }
 
-/// The names of the parameters that tell apart the settings of one filter.
-pub fn varying<'a>(all: impl Iterator<Item = &'a Settings>) -> Vec<&'a str> {
-    let by_filter = all.into_group_map_by(|settings| settings.word("filter"));
-    let names = by_filter.values().next().map_or(&[][..], |all| all[0].names());
-    let varies = |name: &&str| {
-        by_filter.values().any(|all| !all.iter().map(|each| each.get(name)).all_equal())
-    };
-    names.iter().map(String::as_str).filter(|&name| name != "probes").filter(varies).collect()
-}
-
 fn leaders(summary: &Summary<'_>, contests: &[Contest]) -> String {
     let (rows, manifest, metric) = (&summary.rows, &summary.run.manifest, contests[0].metric);
     let settings = |row: usize| &rows[row].configuration.settings;
-    let places = varying(contests.iter().map(|contest| &contest.occasion));
+    let places = varying(contests.iter().map(|contest| &contest.job));
     let own =
         varying(contests.iter().flat_map(|contest| &contest.ranking).map(|&row| settings(row)));
     let is_choice = |name: &str| {
-        !standard::is_standard(name) || (metric.name == "lookup_cost" && name != "capacity")
+        standard::role(name) == Role::Shape || (metric == LOOKUP_COST && name != CAPACITY)
     };
     let own =
         own.into_iter().filter(|name| is_choice(name) && !places.contains(name)).collect_vec();
     let name = |row: usize| match manifest.describe(settings(row), &own) {
-        own if own.is_empty() => settings(row).word("filter").to_owned(),
-        own => format!("{} ({own})", settings(row).word("filter")),
+        own if own.is_empty() => settings(row).filter().to_owned(),
+        own => format!("{} ({own})", settings(row).filter()),
     };
     // Each contest's leader, if it is clear, and its margin over the next.
     let outcomes = contests.iter().map(|contest| {
         let [best, next] = [0, 1].map(|place| contest.ranking[place]);
         let ratio = rows[best].over(&rows[next]);
-        let lead = if metric.higher_is_better() { ratio } else { ratio.inverse() };
+        let lead = if metric.higher_is_better { ratio } else { ratio.inverse() };
         let margin = if lead.value.is_finite() { lead.value } else { lead.low };
         (ratio.is_clear().then(|| name(best)), margin, contest)
     });
     let outcomes = outcomes.collect_vec();
-    let heading = match (metric.name, summary.run.presentation.fp_cost) {
-        ("bits_per_key", _) => "Least memory for a target".into(),
-        ("fp_rate", _) => "Lowest rate in a budget".into(),
-        ("load_factor", _) => "Highest load".into(),
-        ("lookup_cost", Some(cost)) => {
-            format!("Least lookup time + rate x {}", metric.unit.exact(cost))
-        }
-        _ => format!("Fastest {}", metric.short_label()),
-    };
+    let mut heading = metric.ranked.map_or("", |(_, heading)| heading).to_owned();
+    if let Some(cost) = summary.run.presentation.fp_cost.filter(|_| metric == LOOKUP_COST) {
+        heading += &format!(" {}", metric.unit.exact(cost));
+    }
     if let [(leader, margin, contest)] = &outcomes[..] {
         let [best, next] = [0, 1].map(|place| contest.ranking[place]);
         let value = rows[best].estimate.describe(metric);
@@ -95,13 +85,13 @@ fn leaders(summary: &Summary<'_>, contests: &[Contest]) -> String {
         let place = match (won.len(), &places[..]) {
             (count, _) if count == contests.len() => format!("in all {count} cases"),
             (..=MOST_LISTED, [place]) => {
-                let values = won.iter().filter_map(|(.., contest)| contest.occasion.get(place));
+                let values = won.iter().filter_map(|(.., contest)| contest.job.get(place));
                 format!(
                     "at {place} {}",
                     values.map(|value| manifest.unit(place).value(value)).format(", ")
                 )
             }
-            (1, _) => format!("at {}", manifest.describe(&won[0].2.occasion, &places)),
+            (1, _) => format!("at {}", manifest.describe(&won[0].2.job, &places)),
             (count, _) => format!("in {count} of {} cases", contests.len()),
         };
         let margins =
@@ -120,19 +110,19 @@ fn leaders(summary: &Summary<'_>, contests: &[Contest]) -> String {
     format!("{heading}: {}{more}.", parts.format("; "))
 }
 
-fn range(summary: &Summary<'_>, measure: Measure, metric: &str) -> Option<String> {
+fn range(summary: &Summary<'_>, measure: Measure, metric: &Metric) -> Option<String> {
     let rows = summary
         .rows
         .iter()
-        .filter(|row| row.configuration.measure() == measure && row.metric.name == metric);
+        .filter(|row| row.configuration.measure() == measure && row.metric == metric);
     let (low, high) = rows
         .clone()
         .minmax_by(|a, b| a.estimate.value.total_cmp(&b.estimate.value))
         .into_option()?;
     let mut names = varying(rows.clone().map(|row| &row.configuration.settings));
-    let filters = rows.map(|row| row.configuration.settings.word("filter")).unique().collect_vec();
+    let filters = rows.map(|row| row.configuration.settings.filter()).unique().collect_vec();
     if filters.len() > 1 {
-        names.insert(0, "filter");
+        names.insert(0, FILTER);
     }
     let end = |row: &Row<'_>| {
         format!(
@@ -141,15 +131,12 @@ fn range(summary: &Summary<'_>, measure: Measure, metric: &str) -> Option<String
             summary.run.manifest.describe(&row.configuration.settings, &names)
         )
     };
-    let is_of_all = summary
-        .run
-        .configurations
-        .iter()
-        .all(|each| filters.contains(&each.settings.word("filter")));
+    let is_of_all =
+        summary.run.configurations.iter().all(|each| filters.contains(&each.settings.filter()));
     let whose = if is_of_all { String::new() } else { format!(" of {}", filters.join(", ")) };
-    let heading = format!("Under {}, {metric}{whose}", measure.name());
+    let heading = format!("Under {}, {}{whose}", measure.name(), metric.name);
     match low.estimate.value == high.estimate.value {
-        true if high.estimate.value == 0.0 && metric != "fp_rate" => None,
+        true if high.estimate.value == 0.0 && metric != FP_RATE => None,
         true => Some(format!("{heading} is {}.", high.estimate.describe(high.metric))),
         false => Some(format!("{heading} ranges from {} to {}.", end(low), end(high))),
     }

@@ -6,15 +6,16 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::{LEVEL, Ratio, Row, Summary};
-use crate::folder::{MACHINE, Run};
+use crate::folder::Run;
 use crate::machine::Machine;
-use crate::parameter::Measure;
+use crate::vocabulary::metrics::FALSE_NEGATIVES;
+use crate::vocabulary::standard::MACHINE;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Verdict {
     /// The whole interval is worse than the threshold.
     Regression,
-    /// The ratio is, and the interval leaves it open.
+    /// The ratio is worse than the threshold, and part of its interval is not.
     Unclear,
     OtherMachine,
     Improvement,
@@ -39,16 +40,6 @@ pub struct Change<'s> {
     /// New over old.
     pub ratio: Ratio,
     pub verdict: Verdict,
-}
-
-/// Is it a result that can get better or worse, and that no other row repeats?
-fn is_compared(row: &Row<'_>) -> bool {
-    match (row.metric.name, row.configuration.measure()) {
-        ("load_factor", measure) => measure == Measure::Fill,
-        ("bits_per_key", measure) => measure != Measure::Churn,
-        ("fp_rate" | "false_negatives" | "insert_failure_rate", _) => true,
-        _ => row.metric.is_throughput(),
-    }
 }
 
 /// The machine that timed the row.
@@ -84,10 +75,12 @@ pub fn changes<'s>(
             .iter()
             .find(|earlier| is_alike(&earlier[0], &rows[0]))
             .unwrap_or(&candidates[0]);
-        let pair = |new: &'s Row<'s>| {
-            Some((earlier.iter().find(|old| old.metric.name == new.metric.name)?, new))
-        };
-        let both = rows.iter().filter(|row| is_compared(row)).filter_map(pair);
+        let pair =
+            |new: &'s Row<'s>| Some((earlier.iter().find(|old| old.metric == new.metric)?, new));
+        let both = rows
+            .iter()
+            .filter(|row| row.metric.watched_under.contains(&row.configuration.measure()))
+            .filter_map(pair);
         pairs
             .extend(both.filter(|(old, new)| old.estimate.value > 0.0 || new.estimate.value > 0.0));
     }
@@ -97,8 +90,8 @@ pub fn changes<'s>(
     let change = |(old, new): (&'s Row<'s>, &'s Row<'s>)| {
         let ratio = new.sample().over(&old.sample(), LEVEL / tests as f64);
         // In time per key, memory, or a rate, so that above 1 is worse.
-        let cost = if new.metric.higher_is_better() { ratio.inverse() } else { ratio };
-        let limit = if new.metric.name == "false_negatives" { 1.0 } else { 1.0 + threshold };
+        let cost = if new.metric.higher_is_better { ratio.inverse() } else { ratio };
+        let limit = if new.metric == FALSE_NEGATIVES { 1.0 } else { 1.0 + threshold };
         let verdict = match cost {
             _ if new.metric.is_timed() && !is_alike(old, new) => Verdict::OtherMachine,
             Ratio { low, .. } if low > limit => Verdict::Regression,

@@ -14,11 +14,13 @@ impl Lookups {
     /// The rate is the model's, which has no noise, unless a measurement contradicts it or there
     /// is no model. A filter that rejected or lost keys is not doing the job, and has no cost.
     pub fn of(configuration: &Configuration, rates: &Siblings<'_, '_>) -> Option<Self> {
-        let trials = || configuration.trials.iter().map(|(_, trial)| trial);
-        if trials().any(|trial| trial.failures > Some(0) || trial.false_negatives > Some(0)) {
+        if configuration
+            .counts()
+            .any(|trial| trial.failures > Some(0) || trial.false_negatives > Some(0))
+        {
             return None;
         }
-        let times = trials().filter_map(|trial| {
+        let times = configuration.counts().filter_map(|trial| {
             Some(trial.lookup_ns? as f64 / trial.looked_up.filter(|&keys| keys > 0)? as f64)
         });
         let nanoseconds = Some(Vec::from_iter(times.filter(|&time| time > 0.0)))
@@ -29,7 +31,7 @@ impl Lookups {
                     row.estimate.predicted.filter(|_| row.agrees_with_model != Some(false));
                 predicted.or(row.estimate.upper_bound(row.metric)).unwrap_or(row.estimate.value)
             }
-            None => trials().find_map(|trial| trial.predicted_fp_rate)?,
+            None => configuration.counts().find_map(|trial| trial.predicted_fp_rate)?,
         };
         Some(Self { nanoseconds, fp_rate })
     }

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::{Ratio, Row, Summary};
 use crate::folder::late_fractions;
-use crate::parameter::Value;
+use crate::vocabulary::Value;
 
 const COLUMNS: [&str; 12] = [
     "metric",

@@ -1,8 +1,8 @@
 //! What a reader must know about a run: its verdicts, and what weakens a figure, with what to do.
 
 use super::{Row, Summary};
-use crate::folder::Counts;
-use crate::parameter::{Measure, Unit};
+use crate::vocabulary::metrics::{FALSE_NEGATIVES, INSERT_FAILURE_RATE};
+use crate::vocabulary::{Counts, Unit};
 
 /// A timing is noisy if its interval reaches this far above it.
 const NOISY: f64 = 1.1;
@@ -24,22 +24,21 @@ impl Row<'_> {
     }
 
     fn has(&self, note: Note) -> bool {
-        let Self { configuration, metric, estimate, .. } = self;
+        let Self { configuration, metric, estimate, .. } = *self;
         let any = |read: fn(&Counts) -> Option<u64>| {
-            configuration.trials.iter().any(|(_, trial)| read(trial) > Some(0))
+            configuration.counts().any(|trial| read(trial) > Some(0))
         };
         let is_timing = metric.is_throughput();
         match note {
             Note::LostKeys => {
-                (is_timing || metric.name == "false_negatives")
-                    && any(|trial| trial.false_negatives)
+                (is_timing || metric == FALSE_NEGATIVES) && any(|trial| trial.false_negatives)
             }
             Note::FailedInserts => is_timing && any(|trial| trial.failures),
             Note::NoHits => estimate.upper_bound(metric).is_some(),
             Note::OneBuild => {
                 metric.is_share_of_tries()
                     && configuration.trials.len() == 1
-                    && configuration.measure() != Measure::Speed
+                    && !configuration.measure().is_timed()
             }
             Note::Noisy => {
                 is_timing
@@ -90,6 +89,15 @@ fn provenance(summary: &Summary<'_>, add: &mut dyn FnMut(bool, String)) {
             ),
         );
     }
+    for (filter, operations) in &manifest.looped_batches {
+        let operations = operations.join(" or ");
+        add(
+            true,
+            format!(
+                "{filter} has no batch call for {operations}, so with api batch those were timed as a loop over its one-key call."
+            ),
+        );
+    }
     if manifest.builds().any(|build| build.debug_assertions)
         && summary.rows.iter().any(|row| row.metric.is_throughput())
     {
@@ -124,7 +132,7 @@ fn verdicts(summary: &Summary<'_>, add: &mut dyn FnMut(bool, String)) {
     );
     verdicts(
         |row| {
-            (row.metric.name == "false_negatives" || row.has(Note::LostKeys))
+            (row.metric == FALSE_NEGATIVES || row.has(Note::LostKeys))
                 .then(|| !row.has(Note::LostKeys))
         },
         "Configurations with no false negative",
@@ -134,9 +142,9 @@ fn verdicts(summary: &Summary<'_>, add: &mut dyn FnMut(bool, String)) {
 
 fn notes(summary: &Summary<'_>, add: &mut dyn FnMut(bool, String)) {
     let rejecting = summary.rows.iter().filter(|row| {
-        row.metric.name == "insert_failure_rate"
+        row.metric == INSERT_FAILURE_RATE
             && row.estimate.value > 0.0
-            && row.configuration.measure() != Measure::Speed
+            && !row.configuration.measure().is_timed()
     });
     if let Some(worst) = rejecting.clone().map(|row| row.estimate.value).reduce(f64::max) {
         let is_overloaded = |row: &Row<'_>| row.configuration.is_overloaded();

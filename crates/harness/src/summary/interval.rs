@@ -85,6 +85,14 @@ fn normal_quantile(significance: f64) -> f64 {
 }
 
 fn student_quantile(freedom: f64, significance: f64) -> Option<f64> {
+    // statrs loses its digits with many degrees of freedom: at 10 million it gives 1.912 for 1.960. There,
+    // the first terms of the Cornish-Fisher expansion are exact to nine digits.
+    if freedom > 1e4 && freedom.is_finite() {
+        let z = normal_quantile(significance);
+        let (first, second) =
+            ((z.powi(3) + z) / 4.0, (5.0 * z.powi(5) + 16.0 * z.powi(3) + 3.0 * z) / 96.0);
+        return Some(z + first / freedom + second / freedom.powi(2));
+    }
     let student = StudentsT::new(0.0, 1.0, freedom).ok()?;
     Some(-student.inverse_cdf(significance / 2.0))
 }
@@ -164,7 +172,18 @@ fn crossing(mut low: f64, mut high: f64, is_past: impl Fn(f64) -> bool) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::parameter::rounded;
+
+    /// The values are SciPy's `t.ppf(0.975, freedom)`.
+    #[test]
+    fn students_quantile_holds_for_any_number_of_trials() {
+        for (freedom, known) in
+            [(9.0, 2.262_157_162_8), (10_001.0, 1.960_201_216_2), (1e7, 1.959_964_221_8)]
+        {
+            assert!((student_quantile(freedom, 0.05).unwrap() - known).abs() < 1e-8, "{freedom}");
+        }
+    }
+
+    use crate::vocabulary::rounded;
 
     fn interval(sample: Sample) -> (f64, f64) {
         let (low, high) = sample.interval(0.05).unwrap();

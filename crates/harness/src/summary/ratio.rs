@@ -1,5 +1,7 @@
 //! One estimate over another, with an interval.
 
+use crate::vocabulary::Unit;
+
 /// `value` is infinite or not a number if the divisor is 0.
 #[derive(Clone, Copy, Debug)]
 pub struct Ratio {
@@ -47,7 +49,7 @@ pub fn factor(value: f64) -> String {
     match value {
         _ if (value - 1.0).abs() < 0.005 && value != 1.0 => format!("{value:.3}"),
         ..9.995 | f64::INFINITY => format!("{value:.2}"),
-        _ => crate::parameter::Unit::Plain.approximate(value, 3),
+        _ => Unit::Plain.approximate(value, 3),
     }
 }
 

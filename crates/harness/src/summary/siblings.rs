@@ -3,19 +3,16 @@
 use std::collections::BTreeMap;
 
 use super::Row;
-use crate::parameter::{Settings, standard};
+use crate::vocabulary::{Metric, Settings};
 
 /// The rows of one metric, by the filter that they describe, however it was measured.
 pub struct Siblings<'s, 'a>(BTreeMap<Settings, Vec<&'s Row<'a>>>);
 
 impl<'s, 'a> Siblings<'s, 'a> {
-    pub fn of(rows: &'s [Row<'a>], metric: &str) -> Self {
+    pub fn of(rows: &'s [Row<'a>], metric: &Metric) -> Self {
         let mut siblings = BTreeMap::<_, Vec<_>>::new();
-        for row in rows.iter().filter(|row| row.metric.name == metric) {
-            siblings
-                .entry(row.configuration.settings.without(&standard::OF_THE_MEASURE))
-                .or_default()
-                .push(row);
+        for row in rows.iter().filter(|row| row.metric == metric) {
+            siblings.entry(row.configuration.settings.of_the_filter()).or_default().push(row);
         }
         Self(siblings)
     }
@@ -26,6 +23,6 @@ impl<'s, 'a> Siblings<'s, 'a> {
             let pairs = row.configuration.settings.values().zip(settings.values());
             pairs.filter(|(one, other)| one.is_some() && one == other).count()
         };
-        self.0.get(&settings.without(&standard::OF_THE_MEASURE))?.iter().max_by_key(alike).copied()
+        self.0.get(&settings.of_the_filter())?.iter().max_by_key(alike).copied()
     }
 }

@@ -14,6 +14,7 @@ mod plan;
 mod resume;
 mod shards;
 mod statistics;
+mod terminal;
 
 use std::collections::HashMap;
 use std::fs;

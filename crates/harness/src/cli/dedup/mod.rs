@@ -8,12 +8,14 @@ use std::path::{Path, PathBuf};
 use filterbench_dedup::{Error, Job, Mode, Observer, WantedSize, remove_staged_files};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
-use super::flags::Given;
-use super::{interrupt, say};
+use crate::console::say;
+use crate::experiment::Given;
 use crate::failure::{Failure, Result};
 use crate::filters::limits::{MAX_BITS, MAX_HASHES};
+use crate::interrupt;
 use crate::machine::available_memory;
-use crate::parameter::{Parameter, standard};
+use crate::vocabulary::standard::{CAPACITY, FP_TARGET};
+use crate::vocabulary::{Parameter, standard};
 
 pub const HELP: &str = "\
 Examples:
@@ -43,10 +45,10 @@ pub struct Options {
     #[arg(long, help_heading = ONE_PASS)]
     approximate: bool,
     /// The most distinct keys, in all runs that share a state
-    #[arg(long, value_name = "KEYS", requires = "approximate", help_heading = ONE_PASS, allow_negative_numbers = true, value_parser = |text: &str| standard::named("capacity").parse(text))]
+    #[arg(long, value_name = "KEYS", requires = "approximate", help_heading = ONE_PASS, allow_negative_numbers = true, value_parser = |text: &str| standard::named(CAPACITY).parse(text))]
     capacity: Option<f64>,
     /// The chance of dropping a distinct row, once the filter is full [default: 1e-9]
-    #[arg(long, value_name = "RATE", requires = "approximate", help_heading = ONE_PASS, allow_negative_numbers = true, value_parser = |text: &str| standard::named("fp_target").parse(text))]
+    #[arg(long, value_name = "RATE", requires = "approximate", help_heading = ONE_PASS, allow_negative_numbers = true, value_parser = |text: &str| standard::named(FP_TARGET).parse(text))]
     fp_target: Option<f64>,
     /// The filter's size, in place of a capacity and a target
     #[arg(long, value_name = "M", requires_all = ["approximate", "hashes"], conflicts_with_all = ["capacity", "fp_target"], help_heading = ONE_PASS, value_parser = |text: &str| Parameter::count("bits", "", 1..=MAX_BITS).parse(text))]

@@ -4,8 +4,8 @@ use filterbench_dedup::{Account, Error, Overfull, Problem, Report, Size, Tally};
 use filterbench_rows::Format;
 
 use crate::failure::Failure;
-use crate::parameter::reading::Spelling;
-use crate::parameter::{Unit, rounded};
+use crate::vocabulary::reading::Spelling;
+use crate::vocabulary::{Unit, rounded};
 
 const TO_GROW: &str = "a state cannot grow: to enlarge one, pass the earlier outputs through a new state with room for the days to come";
 /// A state is worth a warning from this share of its room on.

@@ -1,7 +1,8 @@
 //! What `diff` makes of two runs.
 
-use super::{Case, Counts, Run, Summary, probed, run, timed, with};
+use super::{Case, Run, Summary, probed, run, timed, with};
 use crate::summary::changes;
+use crate::vocabulary::Counts;
 
 const SPEED: &str = "filter=a measure=speed";
 

@@ -2,14 +2,15 @@
 
 use itertools::Itertools;
 
-use super::{Case, Counts, Summary, probed, rows, run, timed, with};
+use super::{Case, Summary, probed, rows, run, timed, with};
 use crate::summary::contests;
+use crate::vocabulary::Counts;
 
 /// Each contest as `metric: best ... worst`.
 fn rankings(experiment: &str, cases: Vec<Case<'_>>) -> Vec<String> {
     let run = run(experiment, cases);
     let summary = Summary::of(&run);
-    let filter = |&row: &usize| summary.rows[row].configuration.settings.word("filter");
+    let filter = |&row: &usize| summary.rows[row].configuration.settings.filter();
     let contests = contests(&summary.rows).into_iter();
     contests
         .map(|each| format!("{}: {}", each.metric.name, each.ranking.iter().map(filter).join(" ")))
@@ -74,7 +75,7 @@ fn each_row_is_set_against_the_baselines_best() {
     let run = run("baseline = 'base'", cases);
     let summary = Summary::of(&run);
     let outcomes = summary.rows.iter().filter_map(|row| {
-        let (filter, versus) = (row.configuration.settings.word("filter"), row.versus()?);
+        let (filter, versus) = (row.configuration.settings.filter(), row.versus()?);
         Some(format!("{filter} {:.2} {}", versus.ratio.value, versus.winner.unwrap_or("neither")))
     });
     assert_eq!(

@@ -9,9 +9,10 @@ use std::sync::{Arc, LazyLock};
 
 use super::{Row, Summary};
 use crate::experiment::{Presentation, Source};
-use crate::folder::{Columns, Configuration, Counts, MACHINE, Manifest, Run};
-use crate::parameter::{Settings, Value};
+use crate::folder::{Columns, Configuration, Manifest, Run};
 use crate::registry::Registry;
+use crate::vocabulary::standard::MACHINE;
+use crate::vocabulary::{Counts, Settings, Value};
 
 /// Settings, written as `filter=bloom measure=speed`, and their trials.
 type Case<'a> = (&'a str, Vec<Counts>);

@@ -1,6 +1,7 @@
 //! Whether a row agrees with its model and with a published value, and meets its target.
 
-use super::{Case, Counts, Summary, probed, rows, run, with};
+use super::{Case, Summary, probed, rows, run, with};
+use crate::vocabulary::Counts;
 
 const PLAIN: &str = "filter=a measure=accuracy";
 

@@ -1,0 +1,65 @@
+//! Writes a run's parameters for people.
+
+use itertools::Itertools;
+
+use crate::folder::Manifest;
+use crate::vocabulary::{Role, Settings, Unit, Value, standard};
+
+pub trait Labels {
+    /// How to write the values of a parameter, or of a `built_*` column.
+    fn unit(&self, name: &str) -> Unit;
+
+    /// A parameter's value, with its name unless the value speaks for itself.
+    fn describe_value(&self, name: &str, value: &Value) -> String {
+        let value = self.unit(name).value(value);
+        if standard::speaks_for_itself(name) { value } else { format!("{name} {value}") }
+    }
+
+    /// Those of the named parameters that have a value.
+    fn describe(&self, settings: &Settings, names: &[&str]) -> String {
+        names
+            .iter()
+            .filter_map(|name| Some(self.describe_value(name, settings.get(name)?)))
+            .join(", ")
+    }
+
+    /// A parameter's value by itself, or nothing if it has none.
+    fn cell(&self, settings: &Settings, name: &str) -> String {
+        settings.get(name).map(|value| self.unit(name).value(value)).unwrap_or_default()
+    }
+}
+
+impl Labels for Manifest {
+    fn unit(&self, name: &str) -> Unit {
+        self.column(name).map_or(Unit::Count, |column| column.unit)
+    }
+}
+
+/// The names of the parameters that tell apart the settings of one filter.
+pub fn varying<'a>(all: impl Iterator<Item = &'a Settings>) -> Vec<&'a str> {
+    let by_filter = all.into_group_map_by(|settings| settings.filter());
+    let names = by_filter.values().next().map_or(&[][..], |all| all[0].names());
+    let varies = |name: &&str| {
+        by_filter.values().any(|all| !all.iter().map(|each| each.get(name)).all_equal())
+    };
+    names
+        .iter()
+        .map(String::as_str)
+        .filter(|name| standard::role(name) != Role::Precision)
+        .filter(varies)
+        .collect()
+}
+
+/// A parameter with its value, and the filters that have that, in order.
+pub type Fixed<'a> = (String, Vec<&'a str>);
+
+/// Those that all of the `filters` have come first, and the others after the names of their filters.
+pub fn list_fixed(fixed: &[Fixed<'_>], filters: usize) -> String {
+    let groups = fixed.iter().map(|(_, owners)| owners).unique();
+    let list = |owners: &Vec<&str>| {
+        let texts =
+            fixed.iter().filter(|(_, each)| each == owners).map(|(text, _)| text).join(", ");
+        if owners.len() == filters { texts } else { format!("for {}: {texts}", owners.join(", ")) }
+    };
+    groups.sorted_by_key(|owners| owners.len() < filters).map(list).join("; ")
+}

@@ -1,0 +1,29 @@
+//! The words that every stage shares: parameters and their values, measures, counts, metrics and kinds
+//! of chart. Each is declared once, with what the stages need to know of it, and none keeps its own list.
+
+mod amount;
+mod chart_kind;
+mod counts;
+mod measure;
+mod metric;
+pub mod metrics;
+mod number;
+mod parameter;
+pub mod reading;
+mod settings;
+mod shard;
+pub mod standard;
+mod swaps;
+mod unit;
+
+pub use amount::{parse_bytes, parse_nanoseconds};
+pub use chart_kind::{ChartKind, Marks};
+pub use counts::Counts;
+pub use measure::Measure;
+pub use metric::{Formula, Metric, Ranked};
+pub use number::{parse_number, parse_numbers, rounded};
+pub use parameter::{Affects, Command, Domain, Parameter, Role, loosely};
+pub use settings::{Settings, Value};
+pub use shard::Shard;
+pub use swaps::{Swaps, Tail};
+pub use unit::{Unit, bytes, capitalised};
