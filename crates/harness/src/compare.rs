@@ -1,5 +1,5 @@
-//! `filterbench compare`: writes the experiment that sets filters against each other, at an equal rate
-//! and in equal memory.
+//! `filterbench compare`: writes and runs an experiment that compares filters at an equal rate and in equal
+//! memory.
 
 use std::path::Path;
 
@@ -15,7 +15,7 @@ use crate::vocabulary::standard::{BITS_BUDGET, FILTER, FP_TARGET, MEASURE};
 use crate::vocabulary::{Measure, Role, rounded, standard};
 
 pub const TARGETS: [&str; 3] = ["1%", "0.1%", "0.01%"];
-/// With their repeats interleaved, these tell throughputs apart that differ by about 5%.
+/// With interleaved repeats, this many trials can tell apart throughputs that differ by about 5%.
 pub const TRIALS: u32 = 5;
 
 const CHARTS: &str = r#"
@@ -52,7 +52,7 @@ pub fn compare(given: &Given, options: &Options, registry: &Registry) -> Result<
             None => draft.set(FP_TARGET, TARGETS),
         };
     };
-    // Sizing the first half gives the budgets of the second.
+    // Size the equal-rate sweep first: the baseline's sizes become the budgets of the equal-memory sweep.
     let mut draft = Draft::default();
     at_equal_rate(&mut draft);
     let half = Experiment::parse(draft.finish(), Path::new(""), registry)?;

@@ -1,4 +1,4 @@
-//! Draws what fills areas of a panel: the cells of a map, and the bands that mark caches.
+//! Draws a panel's filled areas: the cells of a map, and the bands that mark caches.
 
 use plotters::style::WHITE;
 use plotters::style::text_anchor::HPos;

@@ -1,5 +1,5 @@
-//! Decides which parameters a chart's series and panels show. None that varies is averaged over:
-//! one that the chart does not place becomes a series, or a panel if there are too many series.
+//! Decides which parameters a chart's series and panels show. Nothing is averaged over: a varying parameter
+//! that the chart does not assign becomes a series, or a panel if there are too many series.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -14,7 +14,7 @@ use crate::summary::{Fixed, Labels, list_fixed};
 use crate::vocabulary::standard::{FILTER, MEASURE};
 use crate::vocabulary::{ChartKind, Marks, Role, Value, standard};
 
-/// Parameters that are left to us go to the series while there are no more than this.
+/// A parameter that the chart does not assign becomes a series if that gives at most this many series.
 const COMFORTABLE_SERIES: usize = 8;
 
 const MAX_PANELS: usize = 24;
@@ -27,7 +27,7 @@ pub struct Arrangement<'a> {
     /// Where x is a result and not a setting: for each filter and measure, the parameter that orders its points.
     pub along: BTreeMap<(&'a str, &'a str), &'a str>,
     pub x: &'a str,
-    /// Parameters that a point or a cell is a choice of, so that they need no series or panel.
+    /// In a chart that picks the best: the parameters that it picks over, which need no series or panel.
     free: Vec<&'a str>,
     pub series: Vec<&'a str>,
     pub panels: Vec<&'a str>,
@@ -35,7 +35,7 @@ pub struct Arrangement<'a> {
     pub palette: Palette,
 }
 
-/// Each item once, in order. There are often few among very many, so they are not collected first.
+/// The distinct items, sorted. Most items are often duplicates, so they are not collected first.
 pub fn distinct<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
     let mut set = BTreeSet::new();
     set.extend(items);
@@ -140,8 +140,8 @@ impl<'a> Arrangement<'a> {
         names.iter().map(|name| self.value(observation, name)).collect()
     }
 
-    /// Each panel's title and observations. One to which a panel's parameter does not apply belongs
-    /// in every panel that could hold it.
+    /// Each panel's title and observations. An observation that lacks one of the panel parameters goes in
+    /// every panel that matches the rest.
     pub fn in_panels(&self, cuts: &mut Vec<Cut>) -> Vec<(String, Vec<&Observation<'a>>)> {
         let covers = |wide: &Key<'_>, narrow: &Key<'_>| {
             wide.iter().zip(narrow).all(|(wide, narrow)| wide.is_none() || wide == narrow)
@@ -197,7 +197,7 @@ impl<'a> Arrangement<'a> {
             .collect()
     }
 
-    /// A parameter's values, each with the filters that have it.
+    /// A parameter's values for the caption, each with the filters that have it.
     fn fixed(&self, name: &'a str) -> Vec<Fixed<'a>> {
         let case = |each| Some((self.value(each, name)?, filter_and_measure(each).0));
         let cases = distinct(self.observations.iter().filter_map(case));
@@ -215,7 +215,7 @@ impl<'a> Arrangement<'a> {
         groups.into_iter().filter(|_| is_told).map(fixed).collect()
     }
 
-    /// The parameters that have no place of their own, and the number of trials.
+    /// The caption: the parameters that no axis, series or panel shows, and the number of trials.
     pub fn caption(&self) -> String {
         let names = self.observations[0].configuration.settings.names().iter().map(String::as_str);
         let names = names.filter(|name| !self.series.contains(name) && !self.panels.contains(name));

@@ -14,7 +14,7 @@ pub struct Axis {
     spacing: Spacing,
     /// The ends, as logarithms on a log axis. They always differ.
     range: (f64, f64),
-    /// Is a value of 0 an upper bound?
+    /// Does a value of 0 mean that no hits were seen, so that only an upper bound is known?
     has_bounds: bool,
     /// For a parameter, the values that it takes.
     chosen: Vec<f64>,
@@ -23,7 +23,7 @@ pub struct Axis {
 enum Spacing {
     Linear,
     Log,
-    /// These values, a step apart.
+    /// A categorical axis: these values, evenly spaced.
     Steps(Vec<Value>),
 }
 
@@ -42,7 +42,7 @@ fn suits_log(quantity: &Quantity, positive: &[f64], has_zero: bool) -> bool {
         Some(metric) if metric == FP_RATE => spread > 8.0 || has_zero,
         Some(metric) if metric.counts_swaps => spread > 30.0,
         Some(_) => spread > 100.0 && !has_zero,
-        // A parameter whose values grow by steps that get much wider.
+        // A parameter gets a log scale if the gaps between its values get much wider.
         None => {
             spread >= 8.0
                 && (positive.len() == 2
@@ -52,11 +52,11 @@ fn suits_log(quantity: &Quantity, positive: &[f64], has_zero: bool) -> bool {
     }
 }
 
-/// The least and the most that is drawn, as logarithms on a log axis.
+/// The lowest and the highest value to draw, as logarithms on a log axis.
 fn extent(estimates: &[&Estimate], is_log: bool) -> (f64, f64) {
     let extremes = estimates.iter().flat_map(|estimate| {
-        // A very wide interval is cut off, so that it does not squeeze everything else. So is
-        // the bound above a 0, on an axis that can show the 0 itself.
+        // A very wide interval is clipped, so that it does not squeeze everything else. The interval above
+        // a value of 0 is ignored on a linear axis, which can show the 0 itself.
         let interval = estimate.interval.map(|(low, high)| match estimate.value {
             0.0 => (low, if is_log { high } else { 0.0 }),
             value => (low.max(value / 10.0), high.min(value * if is_log { 10.0 } else { 2.0 })),
@@ -182,7 +182,7 @@ impl Axis {
         self.step_count().filter(|_| matches!(&self.spacing, Spacing::Steps(values) if values.iter().any(|value| value.word().is_some())))
     }
 
-    /// The reading in the axis's own numbers: for steps, counted from 0.
+    /// The reading as a number on this axis. On a stepped axis, that is the index of its step.
     pub fn locate(&self, reading: &Reading) -> Option<Estimate> {
         match (&self.spacing, reading) {
             (Spacing::Steps(values), _) => Some(Estimate {
@@ -205,7 +205,7 @@ impl Axis {
         if self.is_log() { 10_f64.powf(scaled) } else { scaled }
     }
 
-    /// Is this a rate with no hits, of which a log axis shows the upper bound?
+    /// Is the estimate a rate with no hits on a log axis, and so drawn at its upper bound?
     pub fn is_bound(&self, estimate: &Estimate) -> bool {
         self.is_log() && self.has_bounds && estimate.value == 0.0
     }
@@ -215,8 +215,8 @@ impl Axis {
         self.fraction(if self.is_bound(estimate) { estimate.interval?.1 } else { estimate.value })
     }
 
-    /// Each tick's fraction and label: the fullest set in which neighbours leave each other the
-    /// `room` that their labels need, as a fraction of the axis.
+    /// Each tick's fraction and label, from the first candidate set whose labels do not overlap. `room`
+    /// gives the space that a label needs, as a fraction of the axis.
     pub fn ticks(&self, room: impl Fn(&str) -> f64) -> Vec<(f64, String)> {
         let fits = |ticks: &Vec<(f64, String)>| {
             ticks.iter().tuple_windows().all(|(a, b)| b.0 - a.0 >= (room(&a.1) + room(&b.1)) / 2.0)

@@ -18,7 +18,7 @@ pub struct Sizes<'s, 'a> {
 }
 
 impl<'s, 'a> Sizes<'s, 'a> {
-    /// Caches matter only to timings.
+    /// Returns `None` unless x is a table size, y is a timing, and all timings come from one machine.
     pub fn new(x: &Quantity, y: &Quantity, summary: &'s Summary<'a>) -> Option<Self> {
         let is_size = x.metric == Some(MEMORY_BYTES)
             || TABLE_SIZES.contains(&x.name.trim_start_matches(BUILT));
@@ -36,7 +36,7 @@ impl<'s, 'a> Sizes<'s, 'a> {
             let Reading::Number(x) = &each.x else { return None };
             Some((x.value, self.memory.nearest(&each.configuration.settings)?.estimate.value))
         });
-        // The smallest tables are padded out of proportion.
+        // Tables under 1000 bytes are skipped, because padding distorts their size.
         let per_byte = sizes.filter(|&(_, bytes)| bytes >= 1000.0).map(|(x, bytes)| x / bytes);
         let Some((least, most)) =
             per_byte.minmax().into_option().filter(|_| axis.step_count().is_none())

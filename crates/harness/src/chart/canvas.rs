@@ -21,7 +21,7 @@ pub const CACHE: RGBColor = RGBColor(0xf0, 0xea, 0xdc);
 pub const SMALL: f64 = 12.0;
 pub const LINE_SPACING: f64 = 1.35;
 
-/// Plotters' coordinates are whole numbers, so a pixel is this many of them.
+/// Plotters' coordinates are integers, so a pixel is divided into this many units.
 const FINENESS: f64 = 10.0;
 const FONTS: &str = "Helvetica, Arial, Liberation Sans, sans-serif";
 
@@ -63,7 +63,7 @@ pub struct Picture {
     pub spots: Vec<Spot>,
 }
 
-/// A part of a picture that has more to say.
+/// An area of a picture that has a tooltip.
 pub struct Spot {
     pub centre: Place,
     pub size: Place,
@@ -79,7 +79,7 @@ fn pen(colour: impl Color, width: f64) -> ShapeStyle {
 }
 
 impl Canvas<'_> {
-    /// The picture that `paint` draws, on a white ground so that it reads on a dark page too.
+    /// The picture that `paint` draws, on a white background so that it is legible on a dark page too.
     pub fn picture(
         name: &str,
         size: Place,
@@ -154,14 +154,14 @@ impl Canvas<'_> {
         self.0.draw(&Circle::new(fine(centre), (7.0 * FINENESS) as i32, pen(INK, 1.2)))
     }
 
-    /// The sign for a published value.
+    /// The symbol for a published value.
     pub fn cross(&self, (x, y): Place, colour: RGBColor) -> Drawn {
         [1.0, -1.0].iter().try_for_each(|slope| {
             self.line(&[(x - 6.0, y - 6.0 * slope), (x + 6.0, y + 6.0 * slope)], colour, 1.5)
         })
     }
 
-    /// The sign for an upper bound: a bar at the bound, and an arrow from it in a unit direction.
+    /// The symbol for an upper bound: a bar at the bound, and an arrow along the unit vector `(dx, dy)`.
     pub fn bound(&self, (x, y): Place, (dx, dy): Place, colour: RGBColor) -> Drawn {
         let at =
             |along: f64, aside: f64| (x + along * dx + aside * dy, y + along * dy + aside * dx);
@@ -170,7 +170,7 @@ impl Canvas<'_> {
         self.area(&[at(6.0, -3.5), at(6.0, 3.5), at(12.0, 0.0)], colour)
     }
 
-    /// Lines of text, with `place` at half the height of the first.
+    /// Lines of text, with the first line centred vertically on `y`.
     pub fn paragraph(
         &self,
         lines: &[String],
@@ -184,7 +184,7 @@ impl Canvas<'_> {
         })
     }
 
-    /// One line of text, with `place` at half its height.
+    /// One line of text, centred vertically on `place`.
     pub fn text(
         &self,
         text: &str,
@@ -201,7 +201,7 @@ impl Canvas<'_> {
             Lettering::Bold(align) => (font.style(FontStyle::Bold), align),
             Lettering::Upright => (font.transform(FontTransform::Rotate270), HPos::Center),
         };
-        // XML has no way to write these.
+        // XML forbids U+FFFE, U+FFFF and most ASCII control characters, even when escaped.
         let text = text.replace(
             |letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}'),
             " ",

@@ -1,4 +1,4 @@
-//! Fills in the axes that an experiment leaves open.
+//! Chooses the axes that an experiment's charts do not specify.
 
 use itertools::Itertools;
 
@@ -55,7 +55,7 @@ fn with_main_metrics(chart: &Chart, summary: &Summary<'_>) -> Vec<Chart> {
     wanted.filter(is_worth_drawing).map(chart_of).collect()
 }
 
-/// The parameter that takes the most values for one filter, a numeric one if any varies.
+/// The parameter that takes the most values within one filter. Numeric parameters are preferred.
 fn best_x<'a>(chart: &Chart, summary: &'a Summary<'_>) -> &'a str {
     let y = chart.y.as_ref().map_or("", |y| &y.text);
     if y == SWAPS_BY_LOAD.name {

@@ -76,8 +76,8 @@ struct SeriesKey<'a> {
 impl<'a> SeriesKey<'a> {
     fn of(each: &Observation<'a>, arranged: &Arrangement<'a>) -> Self {
         let (filter, values) = (filter_and_measure(each).0, arranged.key(each, &arranged.series));
-        // Where a filter has a place of its own, further series look the same for all filters.
-        // With none, bars that are told apart by their place still take their filter's colour.
+        // If the filter is already shown by the panel or by x, a series looks the same for all filters. But
+        // if nothing else defines a series, each filter's bars keep that filter's colour.
         let is_shared = (arranged.panels.contains(&FILTER) || arranged.x == FILTER)
             && (each.statistic.is_some() || values.iter().any(Option::is_some));
         let filter = (!is_shared).then(|| (arranged.manifest.rank(filter), filter));

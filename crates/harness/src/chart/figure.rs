@@ -37,25 +37,25 @@ pub struct Panel {
     pub lines: Vec<Line>,
     /// Where two lines cross.
     pub crossings: Vec<(f64, f64)>,
-    /// The corners of the steps through the unbeaten points, as fractions of the axes.
+    /// The corners of the staircase through the Pareto-optimal points, as fractions of the axes.
     pub frontier: Vec<(f64, f64)>,
     pub tiles: Vec<Tile>,
     pub caches: Vec<CacheMark>,
 }
 
-/// A cell of a map.
+/// A cell of a heat map or a winner map.
 pub struct Tile {
-    /// The steps of the axes, from 0.
+    /// The cell's position on the stepped axes, counted from 0.
     pub column: f64,
     pub row: f64,
     pub colour: RGBColor,
     pub marker: Option<Style>,
-    /// Its label, and then any shorter form.
+    /// The cell's label, followed by any shorter form of it.
     pub labels: Vec<String>,
     pub tip: String,
 }
 
-/// Where tables are as large as a cache, as fractions of the x axis.
+/// The range in which tables are as large as a cache, as fractions of the x axis.
 pub struct CacheMark {
     pub from: f64,
     pub to: f64,
@@ -64,13 +64,13 @@ pub struct CacheMark {
 }
 
 pub struct Line {
-    /// Its position in [`Figure::series`].
+    /// An index into [`Figure::series`].
     pub series: usize,
     pub points: Vec<Mark>,
 }
 
 pub struct Mark {
-    /// Absent if y holds for every x, which is drawn as a level line.
+    /// Absent if y is the same for every x, in which case the mark is drawn as a horizontal line.
     pub x: Option<Estimate>,
     pub y: Estimate,
     pub tip: String,
@@ -100,7 +100,7 @@ impl Figure {
         self.kind.traits().marks
     }
 
-    /// Among many designs, the models would only crowd the points.
+    /// Charts that pick the best of many designs omit the models, which would only crowd the points.
     pub fn shows_models(&self) -> bool {
         !self.kind.traits().picks_the_best
     }
@@ -109,7 +109,7 @@ impl Figure {
         self.panels.iter().flat_map(|panel| &panel.lines).flat_map(|line| &line.points)
     }
 
-    /// Does some x or y have this property?
+    /// Does any point's x or y have this property?
     pub fn has(&self, property: impl Fn(&Estimate, &Axis) -> bool) -> bool {
         self.points().any(|point| {
             property(&point.y, &self.y) || point.x.is_some_and(|x| property(&x, &self.x))

@@ -5,10 +5,10 @@ use itertools::Itertools;
 use super::figure::Figure;
 use super::quantity::Quantity;
 
-/// Flags the beaten points of each panel, and traces steps through the others.
+/// Flags the beaten points of each panel, and traces a staircase through the others.
 pub fn marked(mut figure: Figure, x: &Quantity, y: &Quantity) -> Figure {
     let rises = [x, y].map(|each| each.metric.is_some_and(|metric| metric.higher_is_better));
-    // Turns a fraction of an axis into one that is 0 at its better end, and back.
+    // Flips each axis on which higher is better, so that 0 is the better end. Flipping twice undoes it.
     let turned = |(across, up): (f64, f64)| {
         (if rises[0] { 1.0 - across } else { across }, if rises[1] { 1.0 - up } else { up })
     };

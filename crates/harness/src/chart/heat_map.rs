@@ -12,7 +12,7 @@ use super::tips::Tips;
 use crate::experiment::Scale;
 use crate::vocabulary::ChartKind;
 
-/// The observations' `y` is the metric, `z`.
+/// Each observation's `y` field holds the metric `z`. The cell's row is read from its configuration.
 pub fn figure(
     arranged: &Arrangement<'_>,
     [x, y, z]: [&Quantity; 3],

@@ -33,7 +33,7 @@ pub struct Legend<'a> {
     figure: &'a Figure,
     corner: Place,
     entries: Vec<(Sign, Vec<String>, Place)>,
-    /// The middle of its last line.
+    /// The y coordinate of the middle of the legend's last line.
     pub bottom: f64,
 }
 
@@ -75,7 +75,7 @@ fn signs(figure: &Figure) -> Vec<(Sign, &str)> {
 }
 
 impl<'a> Legend<'a> {
-    /// Flows the entries from `corner`, the middle of the first line's left edge.
+    /// Lays out the entries, wrapping at `width`. `corner` is the middle of the first line's left edge.
     pub fn new(figure: &'a Figure, corner: Place, width: f64) -> Self {
         let (mut entries, mut cursor) = (Vec::new(), corner);
         for (sign, label) in signs(figure) {

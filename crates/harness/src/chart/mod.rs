@@ -44,7 +44,7 @@ pub fn draw_all(summary: &Summary<'_>) -> Result<(Vec<Drawing>, Vec<String>)> {
     let settings: Vec<_> = run.configurations.iter().map(|each| &each.settings).collect();
     let is_partial = run.partiality().is_some();
     match check_names(&run.presentation, &run.source, &settings, &run.columns.built) {
-        // A partial run may still lack what its charts name.
+        // A partial run may not yet have the parameters or values that its charts name.
         Err(failure) if !is_partial => return Err(failure),
         _ => {}
     }

@@ -10,7 +10,7 @@ use crate::vocabulary::metrics::SWAPS_BY_LOAD;
 use crate::vocabulary::standard::BUILT;
 use crate::vocabulary::{Role, Value, metrics, standard};
 
-/// Something of which a figure draws only so many: its name, how many there are, and the most drawn.
+/// A limit on what a figure draws: the name of the items, how many there are, and the most that are drawn.
 pub type Cut = (&'static str, usize, usize);
 
 pub struct Observation<'a> {
@@ -19,7 +19,7 @@ pub struct Observation<'a> {
     pub y: Reading,
     /// Does x come from the settings themselves, so that each of its values has its own point?
     pub x_is_requested: bool,
-    /// For `swaps`, the rank and the name of the statistic that y is.
+    /// For `swaps`: the sort order and the name of the statistic in y, such as the median.
     pub statistic: Option<(u8, &'static str)>,
     pub reference_source: Option<&'a str>,
 }
@@ -31,8 +31,8 @@ pub fn observe<'a>(
     summary: &'a Summary<'a>,
     cuts: &mut Vec<Cut>,
 ) -> Vec<Observation<'a>> {
-    // A condition is ignored for a filter or a measure that has no such parameter. It fails where the
-    // parameter exists and was left to be derived.
+    // A `where` condition is ignored for a filter or a measure that has no such parameter. It excludes a
+    // configuration that has the parameter but leaves its value to be derived.
     let has = |configuration: &Configuration, name: &str| {
         configuration.built.get(&format!("{BUILT}{name}")).is_some()
     };
@@ -43,7 +43,7 @@ pub fn observe<'a>(
         chart.selection.matches(&configuration.settings, |name| !is_derived(name))
     });
     if y.metric == Some(SWAPS_BY_LOAD) {
-        // Each has hundreds of points, and more than these would find no series or panel.
+        // Each configuration has hundreds of points, and any more would not fit in the series and panels.
         const MOST: usize = 320;
         let all = Vec::from_iter(
             selected.map(|rows| rows[0].configuration).filter(|each| !each.swaps.is_empty()),

@@ -15,7 +15,7 @@ use crate::vocabulary::Marks;
 const MARGIN: f64 = 20.0;
 const TITLE: f64 = 17.0;
 const LABEL: f64 = 13.0;
-/// Between panels, side by side.
+/// The horizontal gap between panels.
 const GAP: f64 = 26.0;
 /// Bold letters are about this much wider.
 const BOLD: f64 = 1.08;
@@ -24,7 +24,7 @@ const BOLD: f64 = 1.08;
 struct Ticks {
     x: Vec<(f64, String)>,
     y: Vec<(f64, String)>,
-    /// Names that do not fit side by side take turns on this many lines.
+    /// The number of lines over which the x labels are staggered, if they do not fit side by side.
     x_lines: usize,
 }
 
@@ -88,9 +88,9 @@ struct Page<'a> {
     /// The top left of the first panel.
     corner: Place,
     plot_size: Place,
-    /// Each panel's lines, if any panel has one.
+    /// The lines of each panel's heading, if any panel has a heading.
     headings: Option<Vec<Vec<String>>>,
-    /// Of what stands above a plot: its heading, and the names of caches.
+    /// The height of what is above a plot: its heading, and the names of caches.
     head_height: f64,
 }
 
@@ -151,7 +151,7 @@ impl<'a> Page<'a> {
         self.corner.1 + row as f64 * height
     }
 
-    /// Of the last row of panels.
+    /// The y coordinate of the bottom of the last row of panels.
     fn bottom(&self) -> f64 {
         self.row_top(self.figure.panels.len().div_ceil(self.columns))
     }
@@ -187,7 +187,7 @@ impl<'a> Page<'a> {
         plot.draw(panel)
     }
 
-    /// Those of the axes.
+    /// Draws the labels of the two axes.
     fn draw_labels(&self, canvas: &Canvas<'_>) -> Drawn {
         let ((left, top), bottom) = (self.corner, self.bottom());
         let (x, y) = (self.figure.x.full_label(), self.figure.y.full_label());

@@ -21,14 +21,14 @@ pub struct Plot<'a, 'svg> {
     pub size: Place,
 }
 
-/// The fractions of an estimate's interval, unless it has none or is drawn as a bound.
+/// The ends of an estimate's interval as fractions of the axis, unless it has none or is drawn as a bound.
 fn span(axis: &Axis, estimate: &Estimate) -> Option<(f64, f64)> {
     let (low, high) = estimate.interval.filter(|_| !axis.is_bound(estimate))?;
     Some((axis.fraction(low).unwrap_or(0.0), axis.fraction(high)?))
 }
 
 impl Plot<'_, '_> {
-    /// The place for fractions of the two axes. What lies beyond an axis is drawn at its end.
+    /// Converts fractions of the two axes to pixels. A value beyond an axis is drawn at the end of the axis.
     pub fn place(&self, across: f64, up: f64) -> Place {
         (
             self.corner.0 + self.size.0 * across.clamp(0.0, 1.0),
@@ -36,7 +36,7 @@ impl Plot<'_, '_> {
         )
     }
 
-    /// The fractions of the part of the lower bound that is in view.
+    /// The visible points of the lower bound's curve, as fractions of the axes.
     pub fn lower_bound(figure: &Figure) -> Vec<Place> {
         let places = figure
             .lower_bound
@@ -115,7 +115,7 @@ impl Plot<'_, '_> {
         crossings.into_iter().try_for_each(|(across, up)| self.canvas.ring(self.place(across, up)))
     }
 
-    /// Where series share a step side by side: this one's shift from its middle, and its width, in pixels.
+    /// The point's horizontal offset and width in pixels, so that series at the same x sit side by side.
     fn place_in_step(&self, panel: &Panel, line: &Line, point: &Mark) -> (f64, f64) {
         let steps = self.figure.x.step_count().filter(|_| self.figure.marks() != Marks::Lines);
         // Rates with no hits have the same bound, and would hide each other.
@@ -141,7 +141,7 @@ impl Plot<'_, '_> {
         ((nth as f64 + 0.5 - sharing.len() as f64 / 2.0) * width, width)
     }
 
-    /// A value that holds for every x.
+    /// Draws a value that is the same for every x as a horizontal line.
     fn level(&self, point: &Mark, style: Style) -> Drawn {
         let y = &self.figure.y;
         if let Some((low, high)) = span(y, &point.y) {
@@ -160,7 +160,7 @@ impl Plot<'_, '_> {
         }
     }
 
-    /// The band of intervals, the model's curve and the measured line. Bounds are not joined.
+    /// Draws the band of intervals, the measured line and the model's curve. The line breaks at upper bounds.
     fn curves(&self, line: &Line, style: Style) -> Drawn {
         let Figure { x, y, .. } = self.figure;
         let places = |point: &Mark| {
@@ -185,7 +185,7 @@ impl Plot<'_, '_> {
         self.canvas.dashes(&model, dark, 6.0)
     }
 
-    /// The point's place with a prediction or a reference for each coordinate that has one, if any has.
+    /// Where to draw the point's prediction or reference, which `other` reads, if either coordinate has one.
     fn beside(&self, point: &Mark, other: fn(&Estimate) -> Option<f64>) -> Option<Place> {
         let (x, y) = (point.x?, point.y);
         other(&x).or(other(&y))?;
@@ -224,7 +224,7 @@ impl Plot<'_, '_> {
             self.canvas.marker(centre, style)?;
         }
         let ink = if marks == Marks::Bars { INK } else { style.colour };
-        // One that the marker would hide is left out.
+        // A whisker so short that the marker would hide it is left out.
         let whisker = |from: Place, to: Place| match (from.0 - to.0).abs() + (from.1 - to.1).abs()
             > 8.0
             || marks == Marks::Bars

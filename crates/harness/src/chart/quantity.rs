@@ -1,4 +1,4 @@
-//! What an axis shows, and a place on one.
+//! The quantity that an axis shows, and a position on an axis.
 
 use crate::folder::Manifest;
 use crate::summary::{Estimate, Labels};
@@ -28,7 +28,7 @@ impl Quantity {
         }
     }
 
-    /// The label without what it has in brackets.
+    /// The label without its part in parentheses.
     pub fn short_label(&self) -> &str {
         self.label.split(" (").next().unwrap_or_default()
     }
@@ -40,7 +40,7 @@ impl Quantity {
     }
 }
 
-/// A place on one axis.
+/// A position on one axis.
 #[derive(Clone)]
 pub enum Reading {
     Number(Estimate),

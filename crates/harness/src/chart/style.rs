@@ -65,7 +65,7 @@ impl Palette {
     }
 }
 
-/// The colour, that share of the way to white or, below 0, to black.
+/// Blends the colour with white by `share`, or with black if `share` is negative.
 pub fn tint(RGBColor(red, green, blue): RGBColor, share: f64) -> RGBColor {
     let end = if share > 0.0 { 255.0 } else { 0.0 };
     let [red, green, blue] =
@@ -78,7 +78,7 @@ pub fn heat(fraction: f64) -> RGBColor {
     ViridisRGB::get_color(fraction.clamp(0.0, 1.0))
 }
 
-/// Does white text read better on it than black?
+/// Is white text easier to read on this colour than black text?
 pub fn is_dark(RGBColor(red, green, blue): RGBColor) -> bool {
     0.3 * f64::from(red) + 0.59 * f64::from(green) + 0.11 * f64::from(blue) < 125.0
 }
@@ -91,7 +91,7 @@ pub fn assign(ranks: &[Option<usize>], palette: &Palette) -> Vec<Style> {
     let shades = |same: &[Option<usize>]| {
         let (count, rank) = (same.len(), same[0]);
         let colour = rank.map_or(NEUTRAL, |rank| palette.of_filter(rank).colour);
-        // Beside other filters, the shades stay nearer their own colour.
+        // If the chart has other filters too, the shades stay closer to the filter's own colour.
         let (lightest, darkest) = match count {
             1 => (0.0, 0.0),
             2 if count < ranks.len() => (0.0, -0.35),

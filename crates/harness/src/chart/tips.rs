@@ -1,4 +1,4 @@
-//! The text that the page shows for a point or a cell under the pointer.
+//! The tooltip that the page shows for a point or a cell.
 
 use itertools::Itertools;
 
@@ -9,7 +9,7 @@ use crate::folder::Manifest;
 use crate::summary::{Labels, varying};
 use crate::vocabulary::standard::FILTER;
 
-/// In a chart with more points than this, none can be picked out, and their texts would swell the page.
+/// A chart with more points gets no tooltips: they could not be picked out, and would bloat the page.
 const MOST_POINTS: usize = 3000;
 
 pub struct Tips<'a> {

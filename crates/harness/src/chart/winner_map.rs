@@ -1,4 +1,4 @@
-//! Composes the map of the filter with the least lookup cost, by x and by what a false positive costs.
+//! Composes a map of which filter has the least lookup cost, for each x and each cost of a false positive.
 
 use std::collections::BTreeSet;
 
@@ -14,7 +14,7 @@ use crate::summary::{LEVEL, Lookups, Siblings, Summary};
 use crate::vocabulary::metrics::FP_RATE;
 use crate::vocabulary::{ChartKind, Unit, rounded};
 
-/// In nanoseconds: from a miss in the next cache to a read from a spinning disk.
+/// The costs of a false positive, in nanoseconds: from a cache miss to a read from a spinning disk.
 const COSTS: [f64; 13] = [1e1, 3e1, 1e2, 3e2, 1e3, 3e3, 1e4, 3e4, 1e5, 3e5, 1e6, 3e6, 1e7];
 
 /// The observations are of `lookup_throughput`.

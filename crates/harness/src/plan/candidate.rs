@@ -14,7 +14,7 @@ pub enum Goal {
 }
 
 impl Goal {
-    /// The budget of six digits that comes nearest to `memory` bytes from below.
+    /// The budget in bits per key that fits in `memory` bytes, rounded down to six digits.
     pub fn within(memory: u64, capacity: u64) -> Self {
         let exact = 8.0 * memory as f64 / capacity as f64;
         let near = rounded(exact, 6);
@@ -37,10 +37,10 @@ pub struct Candidate<'a> {
     pub goal: Goal,
     /// The filter, its sizing and its own parameters, with defaults filled in.
     pub settings: Settings,
-    /// The parameters that must be given to get it, in order.
+    /// The parameters that must be given to build this candidate, in order.
     pub given: Vec<&'static str>,
     pub blueprint: Blueprint,
-    /// The model's, or else the target.
+    /// The model's rate, or the target if the filter has no model.
     pub fp_rate: f64,
 }
 
@@ -106,7 +106,7 @@ impl<'a> Variant<'a> {
         })
     }
 
-    /// For a filter that can be sized only for a target: the lowest that fits the budget.
+    /// For a filter that can be sized only by a target: finds the lowest target that fits the budget.
     fn lowest_target(&self, capacity: u64, bits: f64) -> Option<Candidate<'a>> {
         let fitting = |rate: f64| {
             self.size(capacity, Goal::Rate(rate))
@@ -121,8 +121,8 @@ impl<'a> Variant<'a> {
         fitting(high)
     }
 
-    /// Whole-bit widths can overshoot a target, so that a bit less in a slightly emptier table
-    /// meets it in less memory. Sizing for a budget finds such shapes.
+    /// Widths are whole bits, so sizing for a target can overshoot it. A width one bit smaller in a
+    /// slightly emptier table may meet the target in less memory. Sizing for a budget finds such shapes.
     pub fn shrunk(&self, candidate: Candidate<'a>) -> Candidate<'a> {
         let Goal::Rate(target) = candidate.goal else { return candidate };
         let capacity = candidate.blueprint.capacity;
@@ -138,7 +138,7 @@ impl<'a> Variant<'a> {
                 None => low = middle,
             }
         }
-        // The same shape, given explicitly beside the target, so that a run tests it against that.
+        // Give the shape explicitly and keep the target, so that a run still tests the rate against it.
         let mut explicit = self.clone();
         for &(name, value) in &best.blueprint.built {
             if self.family.parameters.iter().any(|own| own.name == name) {
@@ -152,23 +152,23 @@ impl<'a> Variant<'a> {
 }
 
 impl Candidate<'_> {
-    /// Its bytes, to the three digits that are worth a choice.
+    /// The memory in bytes, rounded to three digits, since a smaller difference should not decide a choice.
     pub fn memory(&self) -> f64 {
         rounded(self.blueprint.memory_bytes as f64, 3)
     }
 
-    /// The share of its slots that its capacity fills.
+    /// The share of slots in use when the filter holds its capacity.
     pub fn load_factor(&self) -> Option<f64> {
         Some(self.blueprint.capacity as f64 / self.blueprint.slots? as f64)
     }
 
-    /// The share of its capacity that it typically takes on top, before an insert fails.
+    /// How many extra keys the filter typically accepts before an insert fails, as a share of its capacity.
     pub fn headroom(&self) -> Option<f64> {
         Some((self.blueprint.fills_at? as f64 / self.blueprint.capacity as f64 - 1.0).max(0.0))
     }
 
-    /// Is it no worse in memory, rate and the cost of a lookup, and does it reject keys only if the
-    /// other does? Rates that agree to two digits are level.
+    /// Is this candidate no worse in memory, rate and lookup cost, and able to reject keys only if the
+    /// other is too? Rates that agree to two digits count as equal.
     pub fn is_as_good_as(&self, other: &Self) -> bool {
         let (ours, theirs) = (&self.blueprint, &other.blueprint);
         let is_as_quick = match (ours.lookup, theirs.lookup) {
@@ -183,12 +183,12 @@ impl Candidate<'_> {
             && ours.slots.is_some() <= theirs.slots.is_some()
     }
 
-    /// The parameters that must be given to get it, and their values.
+    /// The parameters that must be given to build this candidate, and their values.
     pub fn given(&self) -> impl Iterator<Item = (&'static str, &Value)> {
         self.given.iter().filter_map(|&name| Some((name, self.settings.get(name)?)))
     }
 
-    /// The values of its own parameters that planning tried or sizing derived, but for its size.
+    /// The values of the filter's own parameters that planning tried or sizing derived, except its size.
     pub fn shape(&self) -> impl Iterator<Item = (&'static str, f64)> {
         let built = |name| self.blueprint.built.iter().find(|(built, _)| *built == name);
         self.family.parameters.iter().filter_map(move |each| {
@@ -198,7 +198,7 @@ impl Candidate<'_> {
         })
     }
 
-    /// The expression that builds it.
+    /// The Rust expression that builds this filter.
     pub fn rust(&self) -> Option<String> {
         let calls = self.given().map(|(name, value)| {
             let number = value.number().unwrap_or_default();

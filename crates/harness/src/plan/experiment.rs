@@ -13,7 +13,7 @@ use crate::vocabulary::{ChartKind, Measure, Unit, bytes, rounded};
 
 const OVERLOAD: [f64; 3] = [1.0, 1.02, 1.05];
 
-/// Keeps further sweeps out of the plan's own charts.
+/// Keeps the churn and overload sweeps out of the plan's main charts.
 const AS_PLANNED: &str = r#"where = { measure = ["accuracy", "speed"], occupancy = 1 }"#;
 
 const OVERLOAD_CHARTS: &str = r#"
@@ -78,13 +78,13 @@ fn sweep(draft: &mut Draft, candidate: &Candidate<'_>, measure: Measure, given: 
     draft.table("sweep").set(FILTER, [candidate.family.name]).set(MEASURE, [measure.name()]);
     candidate.given().for_each(|(name, value)| _ = draft.set(name, [value]));
     if !given.lacks(KEY_FILE) {
-        // The capacity may well be all of the file.
+        // The members may use up the whole key file, so any further keys are derived.
         draft.set(MORE_KEYS, ["derived"]);
     }
     if measure.is_timed() {
         draft.flags(&given.sweep);
     } else {
-        // Enough probes for a few hundred hits, and at least as many as keys, whose inserts take longer anyway.
+        // Enough probes for a few hundred hits, and at least one per key: the inserts take longer anyway.
         let probes = (300.0 / candidate.fp_rate).max(candidate.blueprint.capacity as f64);
         draft.flags(given.sweep_without(&[API])).set(PROBES, [rounded(probes.clamp(1e5, 3e7), 1)]);
     }
@@ -93,7 +93,7 @@ fn sweep(draft: &mut Draft, candidate: &Candidate<'_>, measure: Measure, given: 
 fn charts(draft: &mut Draft, needs: &Needs) {
     let cost = needs.fp_cost.map(|_| LOOKUP_COST);
     for metric in cost.into_iter().chain([FP_RATE, LOOKUP_THROUGHPUT, INSERT_THROUGHPUT]) {
-        // With neither a target nor a cost, all have the same memory.
+        // With neither a target nor a cost, all candidates are sized for the same memory.
         match needs.fp_target.or(needs.fp_cost) {
             Some(_) => draft
                 .table("chart")

@@ -123,7 +123,7 @@ fn measurements(entries: &[Entry<'_>]) -> String {
 
 const UNDER_STRESS: [&Metric; 3] = [INSERT_FAILURE_RATE, FP_RATE, SWAPS_PER_INSERT];
 
-/// By how many percent the row's keys exceed the capacity. A stressed row without that is one of churn.
+/// The percentage by which the row's keys exceed the capacity. Among stressed rows, `None` means churn.
 fn overload(row: &Row<'_>) -> Option<f64> {
     let occupancy = row.configuration.settings.number(OCCUPANCY)?;
     row.configuration.is_overloaded().then(|| (100.0 * (occupancy - 1.0)).round())

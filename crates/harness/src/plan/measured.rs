@@ -15,9 +15,9 @@ const UNTESTED: &str = "rate too low to test";
 
 /// The rows of one configuration.
 pub struct Measured<'a> {
-    /// Those of [`SHOWN`].
+    /// The rows of the metrics in [`SHOWN`], measured without stress.
     pub rows: Vec<&'a Row<'a>>,
-    /// All those under churn or past the capacity.
+    /// All the rows measured under churn or past the capacity.
     pub stressed: Vec<&'a Row<'a>>,
     lost_keys: bool,
     rejected_keys: bool,
@@ -51,7 +51,7 @@ impl<'a> Measured<'a> {
         self.rows.iter().copied().find(|row| row.metric == metric)
     }
 
-    /// Did it do as planned, as far as the trials can show?
+    /// Did the configuration perform as planned, as far as the trials can show?
     pub fn holds(&self) -> bool {
         [CONFIRMED, UNTESTED].contains(&self.verdict())
     }

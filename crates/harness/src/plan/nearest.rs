@@ -1,4 +1,4 @@
-//! When nothing meets the needs: how far each one would have to give.
+//! When no filter meets the needs: how far each need would have to be relaxed.
 
 use super::Needs;
 use super::candidate::{Candidate, Goal, Variant};
@@ -57,12 +57,12 @@ pub fn nearest(needs: &Needs, registry: &Registry) -> (String, Vec<String>) {
     (why, ways)
 }
 
-/// A size of three digits, as a flag takes it, that is at least `needed`.
+/// A size of at least `needed` bytes, written to three digits in the form that `--memory` accepts.
 fn bytes_above(needed: u64) -> String {
     bytes(if needed < 1000 { needed } else { needed + needed / 200 + 1 }).replace(' ', "")
 }
 
-/// What each filter says against the needs, with no limit on memory.
+/// Why each filter fails the needs even with no limit on memory.
 fn why_none_exists(needs: &Needs, registry: &Registry) -> String {
     let reasons = needs.filters.iter().filter_map(|name| {
         let variant = Variant::all(registry.family(name)?, registry).into_iter().next()?;

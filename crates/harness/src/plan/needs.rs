@@ -30,7 +30,7 @@ impl Needs {
             a.memory().total_cmp(&b.memory()).then(a.fp_rate.total_cmp(&b.fp_rate))
         });
         let mut frontier = Vec::<Candidate<'a>>::new();
-        // Of two that are level in everything, the first stays.
+        // If two candidates tie in every respect, the first is kept.
         for candidate in fitting {
             if !frontier.iter().any(|kept| kept.is_as_good_as(&candidate)) {
                 frontier.retain(|kept| !candidate.is_as_good_as(kept));
@@ -50,8 +50,8 @@ impl Needs {
         match (self.fp_target, self.fp_cost) {
             (Some(target), None) => vec![Goal::Rate(target)],
             (None, None) => all_memory.into_iter().collect(),
-            // A lookup takes some nanoseconds, and a few bits more per key add a fraction of one. So
-            // the best rate is one whose false positives cost from a few down to a few hundredths.
+            // A lookup takes a few ns, and a few more bits per key add a fraction of a ns. So at the best
+            // rate, false positives cost from a few ns down to a few hundredths of a ns per lookup.
             (target, Some(cost)) => {
                 let highest = target.unwrap_or(0.2);
                 let rates = [3.0, 0.3, 0.03].map(|share| rounded(share / cost, 1).min(highest));
@@ -87,8 +87,8 @@ impl Needs {
         sized.collect()
     }
 
-    /// The configurations worth measuring: for each filter and goal, the one with the least memory
-    /// or, if time is what counts, with the least work for a lookup.
+    /// The configurations worth measuring: for each filter and goal, the one with the least lookup work if
+    /// `fp_cost` is given, else the least memory if a target is given, else the lowest rate.
     pub fn shortlist<'c, 'a>(&self, frontier: &'c [Candidate<'a>]) -> Vec<&'c Candidate<'a>> {
         let merit = |each: &Candidate<'_>| match (self.fp_cost, self.fp_target) {
             (Some(_), _) => each.blueprint.lookup.map_or(0.0, |lookup| lookup.work),
@@ -107,7 +107,7 @@ impl Needs {
     }
 }
 
-/// In decimal units if it is round in those.
+/// Formats a size in decimal units if it is a round number in them, and otherwise in binary units.
 fn as_given(memory: u64) -> String {
     let is_round = memory >= 1000 && rounded(memory as f64, 3) == memory as f64;
     if is_round { Unit::Bytes.exact(memory as f64) } else { bytes(memory) }

@@ -11,14 +11,14 @@ use crate::vocabulary::{Settings, Unit, rounded};
 
 const HIGHEST: f64 = 0.1;
 const DECADES: f64 = 5.0;
-/// Targets in that span, evenly spaced on a log scale: neighbours differ by 1.1%.
+/// The number of steps between targets, evenly spaced on a log scale: neighbours differ by 1.1%.
 const STEPS: u32 = 1024;
 
 fn target(step: u32) -> f64 {
     HIGHEST * 10_f64.powf(-DECADES * f64::from(step) / f64::from(STEPS))
 }
 
-/// A sentence for each filter after the first, which sets it against the first.
+/// For each filter after the first, a sentence that compares its memory with the first filter's.
 pub fn memory_ranges(filters: &[(&Family, &Settings)], capacity: u64) -> Vec<String> {
     let sentence = |rival: &(&Family, &Settings)| {
         let pair = [filters[0], *rival];
@@ -66,8 +66,8 @@ pub fn memory_ranges(filters: &[(&Family, &Settings)], capacity: u64) -> Vec<Str
         .collect()
 }
 
-/// Fills in the side that needs less at each step. Memory never falls as the target does, so one
-/// side wins a whole span if the most that it needs there is below the other's least.
+/// Records which of the two filters needs less memory at each step. A lower target never needs less memory,
+/// so a filter wins a whole span if its maximum there is below the other's minimum.
 fn decide(
     from: u32,
     to: u32,
@@ -85,7 +85,7 @@ fn decide(
     }
 }
 
-/// Each run of steps with one winner: that, its first step, and the first step of the next.
+/// Each run of steps with the same winner: the winner, the run's first step, and the next run's first step.
 fn spans(winners: &[Option<usize>]) -> Vec<(Option<usize>, u32, u32)> {
     let mut end = 0;
     let runs = winners.iter().dedup_with_count().map(|(count, &winner)| {

@@ -23,7 +23,7 @@ use crate::vocabulary::metrics::LOOKUP_COST;
 pub struct Measuring<'a> {
     /// The flags that go into its experiment.
     pub given: &'a Given,
-    /// Under churn and overload too?
+    /// Whether to measure under churn and overload too.
     pub stress: bool,
 }
 

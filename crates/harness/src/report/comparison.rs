@@ -1,4 +1,4 @@
-//! The tables that set each filter against a baseline: who wins, and by how much.
+//! The tables that compare each filter with a baseline: which one wins, and by how much.
 
 use std::collections::BTreeMap;
 
@@ -42,7 +42,7 @@ struct Comparison<'s> {
     contests: Vec<&'s Contest>,
 }
 
-/// A job, a rival's rank among the filters, and its name.
+/// Identifies a table row: the job, the rival filter's rank among the filters, and the rival's name.
 type Line = (Settings, usize, String);
 
 fn sizing_and_keys(contest: &Contest) -> Settings {

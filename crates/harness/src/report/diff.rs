@@ -15,7 +15,7 @@ use crate::summary::{Change, Labels, Summary, Verdict, changes, factor, varying}
 use crate::vocabulary::standard::{FILTER, MEASURE};
 use crate::vocabulary::{Unit, Value};
 
-/// The old run comes first.
+/// `paths` has the old run's folder, then the new run's.
 pub fn diff(paths: [&Path; 2], threshold: f64, format: Format) -> Result<()> {
     let runs = [Folder::at(paths[0]).open()?, Folder::at(paths[1]).open()?];
     let (old, new) = (Summary::of(&runs[0]), Summary::of(&runs[1]));

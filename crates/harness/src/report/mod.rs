@@ -50,7 +50,7 @@ pub fn print(summary: &Summary<'_>, format: Format, out: &mut dyn Write) -> io::
             if let Some(title) = &summary.run.presentation.title {
                 writeln!(out, "{}\n", title.replace(char::is_control, " "))?;
             }
-            // The page has both kinds.
+            // The terminal gets the comparisons if there are any, else the full tables. The page has both.
             let tables = Some(comparison::comparisons(summary)).filter(|tables| !tables.is_empty());
             let tables = tables.unwrap_or_else(|| table::tables(summary));
             tables.iter().try_for_each(|table| writeln!(out, "{table}"))?;

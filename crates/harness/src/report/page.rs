@@ -25,7 +25,7 @@ struct Page<'a> {
 }
 
 impl Page<'_> {
-    /// The classes that turn a spot's text towards the middle of its picture, and the spot's place.
+    /// The CSS classes that open a spot's tooltip towards the picture's middle, and the spot's position.
     fn place(picture: &Picture, spot: &Spot) -> (String, String) {
         let percent = |(x, y): (f64, f64)| (100.0 * x / picture.size.0, 100.0 * y / picture.size.1);
         let ((x, y), (width, height)) = (percent(spot.centre), percent(spot.size));

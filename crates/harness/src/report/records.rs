@@ -14,7 +14,7 @@ pub enum Format {
 
 pub type Record = Map<String, Value>;
 
-/// Prints the records, or else what `table` writes. A value that a record lacks is empty, or `null`.
+/// Prints the records, or calls `table` for `Format::Table`. A missing value is empty, or `null` in JSON.
 pub fn print_records(
     records: &[Record],
     format: Format,

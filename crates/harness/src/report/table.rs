@@ -16,7 +16,7 @@ pub fn tables(summary: &Summary<'_>) -> Vec<Table> {
 fn table(summary: &Summary<'_>, measure: Measure) -> Option<Table> {
     let all =
         summary.rows.iter().filter(|row| row.configuration.measure() == measure).collect_vec();
-    // With one kind of lookup, a filter's lookups fit in the line of its inserts.
+    // If only one kind of lookup was timed, a filter's lookups and inserts share one line.
     let is_fixed =
         |name: &&str| all.iter().filter_map(|row| row.configuration.settings.get(name)).all_equal();
     let merged = standard::names(|each| each.affects != Affects::Everything)
@@ -154,7 +154,7 @@ pub fn measured(row: &Row<'_>) -> String {
     in_unit(row, Some(value)) + &spread
 }
 
-/// A number in the row's unit. A rate with no hits is its upper bound.
+/// Formats a number in the row's unit. A rate with no hits is shown as its upper bound.
 fn in_unit(row: &Row<'_>, number: Option<f64>) -> String {
     let write = |number| row.metric.unit.approximate(number, row.metric.digits());
     match (number, row.estimate.upper_bound(row.metric)) {
@@ -163,7 +163,7 @@ fn in_unit(row: &Row<'_>, number: Option<f64>) -> String {
     }
 }
 
-/// What is wrong or weak in a line, or else that its rate agrees with the model.
+/// A line's verdict: "agrees" if its rate agrees with the model, then any failed tests and notes.
 fn verdict(line: &[&Row<'_>]) -> String {
     let faults = line.iter().flat_map(|row| {
         let verdicts = [

@@ -40,7 +40,7 @@ pub fn aligned(header: &[impl ToString], rows: impl IntoIterator<Item = Vec<Stri
     lines.join("\n")
 }
 
-/// A long name takes several lines.
+/// Breaks a long column name into lines at its underscores.
 fn narrow(name: String) -> String {
     if name.len() > 9 && !name.contains(' ') {
         name.replace('_', "_\n").replace("per_\n", "per_")

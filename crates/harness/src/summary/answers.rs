@@ -9,7 +9,7 @@ use crate::vocabulary::metrics::{FP_RATE, LOOKUP_COST};
 use crate::vocabulary::standard::{CAPACITY, FILTER, MEASURE};
 use crate::vocabulary::{Measure, Metric, Role, metrics, standard};
 
-/// More jobs than this are counted, and not listed.
+/// The most leaders that a sentence names, and the most jobs that it lists for one leader.
 const MOST_LISTED: usize = 6;
 
 pub fn answers(summary: &Summary<'_>) -> Vec<String> {

@@ -15,7 +15,7 @@ use crate::vocabulary::standard::MACHINE;
 pub enum Verdict {
     /// The whole interval is worse than the threshold.
     Regression,
-    /// The ratio is worse than the threshold, and part of its interval is not.
+    /// The ratio is worse than the threshold, but part of its interval is not.
     Unclear,
     OtherMachine,
     Improvement,
@@ -48,13 +48,13 @@ fn machine<'a>(run: &'a Run, row: &Row<'_>) -> Option<&'a Machine> {
     run.manifest.machines().nth((number as usize).checked_sub(1)?)
 }
 
-/// The changes, and how many configurations of each run the other lacks.
+/// The changes, and the numbers of configurations found only in the old run and only in the new.
 pub fn changes<'s>(
     old: &'s Summary<'s>,
     new: &'s Summary<'s>,
     threshold: f64,
 ) -> (Vec<Change<'s>>, [usize; 2]) {
-    // Programs may differ in their columns, and in the order of them.
+    // The two runs may come from programs whose columns differ, or are in a different order.
     let key = |rows: &[Row<'_>]| {
         let named = rows[0].configuration.settings.iter().filter(|(name, _)| *name != MACHINE);
         named.sorted().map(|(name, value)| format!("{name}={value}")).join("\n")
@@ -89,7 +89,7 @@ pub fn changes<'s>(
     let tests = pairs.iter().filter(|(old, new)| is_noisy(old) || is_noisy(new)).count().max(1);
     let change = |(old, new): (&'s Row<'s>, &'s Row<'s>)| {
         let ratio = new.sample().over(&old.sample(), LEVEL / tests as f64);
-        // In time per key, memory, or a rate, so that above 1 is worse.
+        // A throughput is inverted to time per key, so that for every metric above 1 is worse.
         let cost = if new.metric.higher_is_better { ratio.inverse() } else { ratio };
         let limit = if new.metric == FALSE_NEGATIVES { 1.0 } else { 1.0 + threshold };
         let verdict = match cost {

@@ -1,4 +1,4 @@
-//! Sets configurations that were given the same job against each other, a metric at a time.
+//! Ranks configurations that were given the same job, one metric at a time.
 
 use std::collections::BTreeMap;
 
@@ -10,7 +10,7 @@ use crate::vocabulary::{Measure, Metric, Ranked, Role, Settings, standard};
 /// The rows of one metric whose configurations differ only in the filter and its own parameters.
 pub struct Contest {
     pub metric: &'static Metric,
-    /// What the rows share.
+    /// The settings that the rows share.
     pub job: Settings,
     /// Positions among the summary's rows, from the best to the worst.
     pub ranking: Vec<usize>,
@@ -23,7 +23,7 @@ fn job(settings: &Settings) -> Settings {
     settings.keeping(|name| standard::role(name).sets_the_job() && !is_idle(name))
 }
 
-/// Is it fair to rank the row? Memory counts only for a rate that is met, and a rate only in a budget.
+/// Is it fair to rank the row? Memory is ranked only at a target that is met, and a rate only under a budget.
 fn takes_part(row: &Row<'_>, siblings: &[Row<'_>]) -> bool {
     let does_its_job = || {
         !row.configuration.is_overloaded()
@@ -54,7 +54,7 @@ pub fn contests(rows: &[Row<'_>]) -> Vec<Contest> {
         if takes_part(row, siblings) {
             let mut job = job(&row.configuration.settings);
             if row.metric == LOOKUP_COST {
-                // It weighs the rate itself, so the target is one more thing to choose.
+                // The cost already includes the rate, so different targets and budgets can compete.
                 job = job.with_roles(|role| role != Role::Goal);
             }
             contests.entry((row.metric.rank(), job)).or_default().push(position);
@@ -68,7 +68,7 @@ pub fn contests(rows: &[Row<'_>]) -> Vec<Contest> {
     contests.into_iter().filter(|(_, rows)| rows.len() > 1).map(contest).collect()
 }
 
-/// Sets each row against the baseline filter's best in its contest.
+/// Compares each row with the baseline filter's best row in the same contest.
 pub(super) fn against_baseline<'a>(rows: &mut [Row<'a>], baseline: &'a str) {
     let filter = |row: &Row<'a>| row.configuration.settings.filter();
     for Contest { metric, ranking, .. } in contests(rows) {

@@ -1,5 +1,5 @@
-//! What a lookup of an absent key costs in all: its time, and its chance of a false positive times
-//! what one costs (Lang, Neumann, Kemper and Boncz, 2019).
+//! The total cost of looking up an absent key: the lookup time, plus the false-positive rate times the cost
+//! of one false positive (Lang, Neumann, Kemper and Boncz, 2019).
 
 use super::{Sample, Siblings};
 use crate::folder::Configuration;
@@ -11,8 +11,8 @@ pub struct Lookups {
 }
 
 impl Lookups {
-    /// The rate is the model's, which has no noise, unless a measurement contradicts it or there
-    /// is no model. A filter that rejected or lost keys is not doing the job, and has no cost.
+    /// The rate is the model's, which has no noise, unless a measurement contradicts it or there is no
+    /// model. Returns `None` for a filter that rejected or lost keys, since it is not doing the job.
     pub fn of(configuration: &Configuration, rates: &Siblings<'_, '_>) -> Option<Self> {
         if configuration
             .counts()
@@ -36,7 +36,7 @@ impl Lookups {
         Some(Self { nanoseconds, fp_rate })
     }
 
-    /// The nanoseconds in all, by trial, if a false positive costs that many.
+    /// Each trial's total cost of a lookup, in nanoseconds, if a false positive costs `fp_cost` nanoseconds.
     pub fn cost(&self, fp_cost: f64) -> Sample {
         Sample::Ratios(self.nanoseconds.iter().map(|time| time + self.fp_rate * fp_cost).collect())
     }

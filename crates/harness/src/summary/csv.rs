@@ -23,11 +23,11 @@ const COLUMNS: [&str; 12] = [
     "note",
 ];
 
-/// The further columns of a run that has a baseline.
+/// The extra columns of a run that has a baseline.
 const VERSUS: [&str; 4] = ["ratio", "ratio_low", "ratio_high", "winner"];
 
 impl Row<'_> {
-    /// One for each column, with those of [`VERSUS`].
+    /// A value for each column, including the [`VERSUS`] columns even if the run has no baseline.
     fn values(&self) -> impl Iterator<Item = Option<Value>> {
         let number = Value::measured;
         let verdict = |verdict: Option<bool>| {

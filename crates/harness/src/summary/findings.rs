@@ -1,13 +1,13 @@
-//! What a reader must know about a run: its verdicts, and what weakens a figure, with what to do.
+//! What a reader must know about a run: its verdicts, and caveats on its figures, with advice.
 
 use super::{Row, Summary};
 use crate::vocabulary::metrics::{FALSE_NEGATIVES, INSERT_FAILURE_RATE};
 use crate::vocabulary::{Counts, Unit};
 
-/// A timing is noisy if its interval reaches this far above it.
+/// A timing is noisy if the top of its interval exceeds its value by more than this factor.
 const NOISY: f64 = 1.1;
 
-/// Something that qualifies one row.
+/// A caveat on one row.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Note {
     LostKeys,
@@ -65,7 +65,7 @@ pub struct Finding {
     pub text: String,
 }
 
-/// Where the trials come from, then the verdicts, then the notes.
+/// The findings in order: warnings about where the trials come from, then verdicts, then notes.
 pub fn findings(summary: &Summary<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();
     for part in [provenance, verdicts, notes] {

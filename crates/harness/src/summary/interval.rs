@@ -30,7 +30,7 @@ impl Sample {
         }
     }
 
-    /// Its value over another's. Timings get Welch's interval, on their logarithms.
+    /// The ratio of this sample's value to the other's. Timings get Welch's interval, on their logarithms.
     pub fn over(&self, other: &Self, significance: f64) -> Ratio {
         let welch = || {
             let (Self::Ratios(ours), Self::Ratios(theirs)) = (self, other) else { return None };
@@ -46,8 +46,8 @@ impl Sample {
             .unwrap_or_else(|| Ratio::of(self.bounded(significance), other.bounded(significance)))
     }
 
-    /// The value between the ends of its interval. One timing says nothing of how the next would
-    /// differ; any other value that has no interval is taken as it is.
+    /// Returns `(low, value, high)`. A single timing says nothing about the spread, so it gets 0 to
+    /// infinity. Any other value that has no interval is treated as exact.
     fn bounded(&self, significance: f64) -> (f64, f64, f64) {
         let value = self.value();
         let unknown =
@@ -72,7 +72,7 @@ impl Sample {
 }
 
 fn mean(values: &[f64]) -> f64 {
-    // Measured from the first, so that equal values have exactly that mean.
+    // Sums the offsets from the first value, so that the mean of equal values has no rounding error.
     values[0] + values.iter().map(|value| value - values[0]).sum::<f64>() / values.len() as f64
 }
 
@@ -102,22 +102,22 @@ fn variance_of_mean(values: &[f64]) -> f64 {
     values.iter().map(|value| (value - centre).powi(2)).sum::<f64>() / (count - 1.0) / count
 }
 
-/// Student's interval, which takes two trials.
+/// Student's interval, which needs at least two trials.
 fn mean_interval(values: &[f64], significance: f64) -> Option<(f64, f64)> {
     let margin = student_quantile(values.len() as f64 - 1.0, significance)?
         * variance_of_mean(values).sqrt();
     Some((mean(values) - margin, mean(values) + margin))
 }
 
-/// The share of successes over all trials, and the tries.
+/// The share of successes over all trials, and the total number of tries.
 fn pooled(trials: &[(u64, u64)]) -> (f64, f64) {
     let tries: f64 = trials.iter().map(|&(_, tries)| tries as f64).sum();
     (trials.iter().map(|&(successes, _)| successes as f64).sum::<f64>() / tries, tries)
 }
 
-/// Tries within a trial share one build of the filter, and small filters differ a lot from build to
-/// build. So the tries count only as far as the spread between trials allows, and never for more
-/// than their number (Korn and Graubard, 1998).
+/// Tries within a trial share one build of the filter, and small filters differ a lot from build to build.
+/// So the interval uses an effective sample size, estimated from the spread between trials and capped at
+/// the real number of tries (Korn and Graubard, 1998).
 fn share_interval(trials: &[(u64, u64)], significance: f64) -> (f64, f64) {
     let ((share, tries), count) = (pooled(trials), trials.len() as f64);
     let squares: f64 = trials

@@ -15,7 +15,7 @@ pub trait Labels {
         if standard::speaks_for_itself(name) { value } else { format!("{name} {value}") }
     }
 
-    /// Those of the named parameters that have a value.
+    /// Lists the named parameters with their values, skipping any that has no value.
     fn describe(&self, settings: &Settings, names: &[&str]) -> String {
         names
             .iter()
@@ -35,7 +35,7 @@ impl Labels for Manifest {
     }
 }
 
-/// The names of the parameters that tell apart the settings of one filter.
+/// The parameters whose value varies within at least one filter, except those that only set precision.
 pub fn varying<'a>(all: impl Iterator<Item = &'a Settings>) -> Vec<&'a str> {
     let by_filter = all.into_group_map_by(|settings| settings.filter());
     let names = by_filter.values().next().map_or(&[][..], |all| all[0].names());
@@ -50,10 +50,10 @@ pub fn varying<'a>(all: impl Iterator<Item = &'a Settings>) -> Vec<&'a str> {
         .collect()
 }
 
-/// A parameter with its value, and the filters that have that, in order.
+/// The text of a parameter and its value, and the filters that have that value, in order.
 pub type Fixed<'a> = (String, Vec<&'a str>);
 
-/// Those that all of the `filters` have come first, and the others after the names of their filters.
+/// Lists the parameters that all `filters` share first, then the others as "for FILTERS: ...".
 pub fn list_fixed(fixed: &[Fixed<'_>], filters: usize) -> String {
     let groups = fixed.iter().map(|(_, owners)| owners).unique();
     let list = |owners: &Vec<&str>| {

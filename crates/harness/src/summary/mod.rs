@@ -49,7 +49,7 @@ impl<'a> Summary<'a> {
             })
         };
         let mut rows = Vec::new();
-        // The threads' rows are copied into one list. Done all at once, that would take twice the memory.
+        // `par_extend` copies the threads' rows into one list: without chunks, memory use would double.
         for some in run.configurations.chunks(1024) {
             rows.par_extend(some.par_iter().flat_map_iter(rows_of));
         }

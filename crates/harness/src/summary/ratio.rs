@@ -1,4 +1,4 @@
-//! One estimate over another, with an interval.
+//! The ratio of two estimates, with an interval.
 
 use crate::vocabulary::Unit;
 
@@ -10,7 +10,7 @@ pub struct Ratio {
     pub high: f64,
 }
 
-/// A value between the ends of its interval.
+/// A value with its interval: `(low, value, high)`.
 pub type Bounded = (f64, f64, f64);
 
 impl Ratio {
@@ -38,13 +38,13 @@ impl Ratio {
         Self { value: self.value.recip(), low: self.high.recip(), high: self.low.recip() }
     }
 
-    /// Does the interval leave out 1?
+    /// Does the interval exclude 1?
     pub fn is_clear(self) -> bool {
         self.low > 1.0 || self.high < 1.0
     }
 }
 
-/// A factor, with the digits that tell it from 1.
+/// Formats a factor, with an extra decimal if it would otherwise round to 1.00.
 pub fn factor(value: f64) -> String {
     match value {
         _ if (value - 1.0).abs() < 0.005 && value != 1.0 => format!("{value:.3}"),

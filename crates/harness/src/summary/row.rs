@@ -21,7 +21,7 @@ pub struct Estimate {
 }
 
 impl Estimate {
-    /// For a rate with no hits: all that is known of it.
+    /// The top of the interval, for a false-positive rate with no hits.
     pub fn upper_bound(&self, metric: &Metric) -> Option<f64> {
         self.interval.filter(|_| self.value == 0.0 && metric == FP_RATE).map(|(_, high)| high)
     }
@@ -36,7 +36,7 @@ impl Estimate {
     }
 }
 
-/// A run can have millions, so a row keeps little that it can derive again.
+/// A run can have millions of rows, so a row stores little that can be recomputed.
 pub struct Row<'a> {
     pub configuration: &'a Configuration,
     pub metric: &'static Metric,
@@ -48,12 +48,12 @@ pub struct Row<'a> {
     pub(super) rare: Option<Box<Rare<'a>>>,
 }
 
-/// What most rows lack.
+/// The fields that most rows lack, boxed to keep a row small.
 #[derive(Default)]
 pub(super) struct Rare<'a> {
     pub versus: Option<Versus<'a>>,
     reference: Option<&'a Reference>,
-    /// Only if it does not follow from the configuration's trials alone.
+    /// Stored only if it cannot be recomputed from the configuration's trials alone.
     pub sample: Option<Sample>,
 }
 
@@ -96,7 +96,7 @@ impl<'a> Row<'a> {
         own.unwrap_or(Sample::Observed(self.estimate.value))
     }
 
-    /// How it stands to the experiment's baseline.
+    /// The comparison with the experiment's baseline.
     pub fn versus(&self) -> Option<&Versus<'a>> {
         self.rare.as_ref()?.versus.as_ref()
     }
@@ -109,25 +109,25 @@ impl<'a> Row<'a> {
         self.reference().map(|reference| reference.source.as_str())
     }
 
-    /// Its value, negated if higher is better, so that the best sorts first.
+    /// The row's value, negated if higher is better, so that the best sorts first.
     pub fn badness(&self) -> f64 {
         if self.metric.higher_is_better { -self.estimate.value } else { self.estimate.value }
     }
 
-    /// Its value over another's.
+    /// The ratio of this row's value to the other's.
     pub fn over(&self, other: &Row<'_>) -> Ratio {
         self.sample().over(&other.sample(), LEVEL)
     }
 }
 
-/// A row over the baseline's row of the same contest.
+/// A row's comparison with the baseline filter's best row in the same contest.
 pub struct Versus<'a> {
     pub ratio: Ratio,
     /// Absent if the ratio's interval includes 1.
     pub winner: Option<&'a str>,
 }
 
-/// What the configuration's trials found for the metric, if they have its counts.
+/// The metric's sample from the configuration's trials, if they recorded the counts that it needs.
 pub(super) fn sample(metric: &Metric, configuration: &Configuration) -> Option<Sample> {
     if !metric.is_given_by(configuration.measure()) {
         return None;
@@ -159,7 +159,7 @@ pub(super) fn sample(metric: &Metric, configuration: &Configuration) -> Option<S
     })
 }
 
-/// The model's rate: each trial's prediction, weighted as its probes are.
+/// The model's rate: the mean of the trials' predictions, weighted by their numbers of probes.
 fn predicted(configuration: &Configuration) -> Option<f64> {
     let (mut hits, mut probes) = (0.0, 0.0);
     for trial in configuration.counts() {

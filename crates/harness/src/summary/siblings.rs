@@ -1,11 +1,11 @@
-//! Finds what other measures found of the same filter.
+//! Looks up a filter's results under other measures.
 
 use std::collections::BTreeMap;
 
 use super::Row;
 use crate::vocabulary::{Metric, Settings};
 
-/// The rows of one metric, by the filter that they describe, however it was measured.
+/// The rows of one metric, grouped by the filter that they describe, regardless of how it was measured.
 pub struct Siblings<'s, 'a>(BTreeMap<Settings, Vec<&'s Row<'a>>>);
 
 impl<'s, 'a> Siblings<'s, 'a> {

@@ -6,11 +6,11 @@ use super::Row;
 use crate::vocabulary::metrics::FP_RATE;
 use crate::vocabulary::standard::FP_TARGET;
 
-/// The chance that a run of sound filters has any verdict against it.
+/// The chance that a run of correct filters gets any failing verdict.
 const FALSE_ALARM: f64 = 0.01;
 
 pub fn judge(rows: &mut [Row<'_>]) {
-    // Bonferroni's correction: the tests share that chance.
+    // Bonferroni's correction: `FALSE_ALARM` is divided among all the tests.
     let significance = FALSE_ALARM / rows.iter().map(Row::tests).sum::<usize>().max(1) as f64;
     rows.par_iter_mut().filter(|row| row.tests() > 0).for_each(|row| {
         let interval = row.sample().interval(significance);
@@ -31,7 +31,7 @@ fn covers((low, high): (f64, f64), known: f64, tolerance: f64) -> bool {
 }
 
 impl Row<'_> {
-    /// A target holds at the capacity, which `fill` goes past.
+    /// A target applies only up to the capacity, and `fill` inserts more keys than that.
     fn target(&self) -> Option<f64> {
         let applies = self.metric == FP_RATE && !self.configuration.measure().fills_up();
         self.configuration.settings.number(FP_TARGET).filter(|_| applies)
@@ -41,8 +41,8 @@ impl Row<'_> {
         [self.estimate.predicted, self.target(), self.estimate.reference].iter().flatten().count()
     }
 
-    /// Builds of n keys differ in rate by up to about 10 / sqrt(n), and one trial cannot show it. It
-    /// speaks for the others only if that is small beside the noise of its own count.
+    /// Builds of n keys differ in rate by up to about 10 / sqrt(n), which one trial cannot show. A single
+    /// trial represents other builds only if that spread is small compared with its own sampling error.
     fn speaks_for_all_builds(&self) -> bool {
         match &self.configuration.trials[..] {
             [(_, only)] => {
@@ -52,8 +52,8 @@ impl Row<'_> {
         }
     }
 
-    /// Gives the verdict `holds` only if the trials can bear it. Where a rate would give fewer than 3 hits,
-    /// seeing none confirms nothing.
+    /// Returns `holds` only if the trials support that verdict. A failure must apply to other builds too. A
+    /// pass needs enough probes to expect 3 hits at `rate`: with fewer, seeing none confirms nothing.
     fn if_enough_probes(&self, rate: f64, holds: bool) -> Option<bool> {
         let probes: f64 = self
             .configuration
@@ -64,8 +64,8 @@ impl Row<'_> {
         (if holds { rate * probes >= 3.0 } else { self.speaks_for_all_builds() }).then_some(holds)
     }
 
-    /// A filter that rejects keys turns away more of those that resemble a member. At the most, no two
-    /// members are then alike, and the rate is -ln(1 - predicted).
+    /// A filter that rejects inserts is likelier to reject keys that collide with a member, which raises
+    /// its rate. In the extreme no two members collide, and the rate is -ln(1 - predicted).
     fn follows(&self, predicted: f64, ends: (f64, f64)) -> bool {
         let has_rejected = !self.configuration.measure().fills_up()
             && self.configuration.counts().any(|trial| trial.failures > Some(0));

@@ -1,4 +1,4 @@
-//! What `diff` makes of two runs.
+//! The verdicts that `diff` gives on two runs.
 
 use super::{Case, Run, Summary, probed, run, timed, with};
 use crate::summary::changes;
@@ -6,7 +6,7 @@ use crate::vocabulary::Counts;
 
 const SPEED: &str = "filter=a measure=speed";
 
-/// Each change as `metric verdict`, and the configurations that only the old and the new run have.
+/// Each change as `metric verdict`, and how many configurations are only in the old and only in the new run.
 fn differences(old: &Run, new: &Run) -> (Vec<String>, [usize; 2]) {
     let (old, new) = (Summary::of(old), Summary::of(new));
     let (changes, unmatched) = changes(&old, &new, 0.1);

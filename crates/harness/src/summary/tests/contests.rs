@@ -1,4 +1,4 @@
-//! Which rows are set against each other, who wins, and what a lookup costs in all.
+//! Which rows are compared, which one wins, and the total cost of a lookup.
 
 use itertools::Itertools;
 
@@ -92,7 +92,7 @@ fn each_row_is_set_against_the_baselines_best() {
 
 const COSTLY: &str = "fp_cost = '1us'";
 
-/// The cost of lookups of 10 ns whose model's rate is 1%, beside other configurations.
+/// The `lookup_cost` of a filter with 10 ns lookups and a predicted rate of 1%, in a run with `others`.
 fn cost(change: fn(&mut Counts), others: Vec<Case<'_>>) -> Option<f64> {
     let lookups = with(timed(10.0, 1.0), |trial| trial.predicted_fp_rate = Some(0.01));
     let timed = ("filter=a measure=speed hit_ratio=0", with(lookups, change));

@@ -44,7 +44,7 @@ fn rows<'s, 'a>(summary: &'s Summary<'a>, metric: &str) -> Vec<&'s Row<'a>> {
     summary.rows.iter().filter(|row| row.metric.name == metric).collect()
 }
 
-/// A trial that put a million keys in ten million bits, and saw that many hits.
+/// A trial that put a million keys in ten million bits, and saw `hits` false positives in `probes` probes.
 fn probed(hits: u64, probes: u64) -> Counts {
     Counts {
         offered: Some(1_000_000),
@@ -58,7 +58,7 @@ fn probed(hits: u64, probes: u64) -> Counts {
     }
 }
 
-/// Three trials whose lookups take that long as a geometric mean, and differ by the factor.
+/// Three trials whose lookup times have the geometric mean `nanoseconds`, and are a factor of `spread` apart.
 fn timed(nanoseconds: f64, spread: f64) -> Vec<Counts> {
     let trial = |factor: f64| Counts {
         looked_up: Some(1_000_000),

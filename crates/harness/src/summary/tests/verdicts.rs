@@ -5,12 +5,12 @@ use crate::vocabulary::Counts;
 
 const PLAIN: &str = "filter=a measure=accuracy";
 
-/// Two like trials, which count as one binomial sample of `hits` in `probes`.
+/// Two identical trials, which count as one binomial sample of `hits` in `probes`.
 fn sample(hits: u64, probes: u64, predicted: Option<f64>) -> Vec<Counts> {
     with(vec![probed(hits / 2, probes / 2); 2], |trial| trial.predicted_fp_rate = predicted)
 }
 
-/// Those of the first case's rate, on its model and on its target.
+/// The verdicts on the first case's rate: whether it agrees with its model, and whether it meets its target.
 fn verdicts(cases: Vec<Case<'_>>) -> (Option<bool>, Option<bool>) {
     let run = run("", cases);
     let summary = Summary::of(&run);
