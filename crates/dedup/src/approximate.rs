@@ -11,23 +11,23 @@ use crate::router::Router;
 
 use crate::{Error, Overfull, Result, Size, WantedSize};
 
-/// How far a stream is read past a full filter, to count the keys that it still has.
+/// The most bytes of a stream that are read after the filter is full, to count the remaining keys.
 const MOST_OF_A_STREAM: u64 = 16 << 20;
 
 pub struct Approximate {
     pub filter: Bloom,
     pub size: Size,
-    /// The keys that were taken for new, in all runs.
+    /// The number of keys that the filter has accepted as new, over all runs.
     pub keys: u64,
 }
 
 /// The filter after a run.
 pub struct Account {
-    /// How it is sized.
+    /// How the filter is sized.
     pub size: Size,
-    /// The keys that it took for new, in all runs.
+    /// The number of keys that the filter has accepted as new, over all runs.
     pub keys: u64,
-    /// The share of its room that they use.
+    /// The share of the filter's capacity that those keys use.
     pub fullness: f64,
     /// The distinct rows that this run is expected to have dropped.
     pub expected_loss: f64,
@@ -62,7 +62,7 @@ impl Approximate {
         }
     }
 
-    /// After a run that began with `earlier` keys.
+    /// Describes the filter after a run that began with `earlier` keys in it.
     pub fn account(&self, earlier: u64) -> Account {
         Account {
             size: self.size,
@@ -72,7 +72,7 @@ impl Approximate {
         }
     }
 
-    /// The distinct keys that were probably taken for repeats while the count rose from `earlier`.
+    /// The expected number of distinct keys mistaken for repeats since the filter held `earlier` keys.
     fn expected_loss(&self, earlier: u64) -> f64 {
         const STEPS: u64 = 200;
         let (shape, mut lost, mut before) = (self.filter.shape(), 0.0, 0.0);
@@ -89,7 +89,7 @@ impl Approximate {
         lost - before
     }
 
-    /// The share of its room that is used.
+    /// The share of the filter's capacity that is used.
     fn fullness(&self) -> f64 {
         match self.size {
             Size::Target { capacity, .. } => self.keys as f64 / capacity as f64,
@@ -99,7 +99,7 @@ impl Approximate {
         }
     }
 
-    /// How many more new keys are sure to fit. With none, the filter may still take some.
+    /// How many more new keys are sure to fit, or `None` if the filter is overfull. At 0, some may still fit.
     fn room(&self) -> Option<u64> {
         match self.size {
             Size::Target { capacity, .. } => capacity.checked_sub(self.keys),
@@ -118,7 +118,7 @@ impl Approximate {
     ) -> Result<()> {
         let had_keys = self.keys > 0;
         let mut room = self.room().unwrap_or(0);
-        // Once the filter is full: where that was, and how many keys have come since.
+        // Once the filter is full: the input position where it filled, and the number of keys read since.
         let mut past_full: Option<(u64, u64)> = None;
         let mut is_all_counted = true;
         let result = inputs.first_pass(Goal::Keys, |block, progress| {
@@ -146,13 +146,13 @@ impl Approximate {
         }))
     }
 
-    /// Says of each key whether it is new, up to the first that is one too many. `room` is the number
-    /// of new keys that are sure to fit.
+    /// Inserts the keys and returns whether each was new, stopping before the first key that
+    /// overfills the filter. `room` is the number of new keys that are sure to fit.
     fn insert(&mut self, keys: &[&[u8]], room: &mut u64) -> Vec<bool> {
         let mut new = vec![false; keys.len()];
         let mut done = 0;
         while done < keys.len() {
-            // Counting the bits reads the whole filter, so that waits until the sure room is used up.
+            // Counting the set bits reads the whole filter, so it is put off until `room` is used up.
             let part = done..done + (*room + 1).min((keys.len() - done) as u64) as usize;
             self.filter.insert_new_batch(&keys[part.clone()], &mut new[part.clone()]);
             let added = new[part.clone()].iter().filter(|&&is_new| is_new).count() as u64;
@@ -172,7 +172,7 @@ fn build(size: Size, free_memory: u64) -> Result<Bloom> {
     let shape = match size {
         Size::Target { capacity, fp_target } => {
             let builder = Bloom::builder().capacity(capacity).fp_target(fp_target);
-            // Each probe is a cache miss. At low rates, half of them take a fifth more memory.
+            // Each probe is a cache miss. At low rates, halving the probes costs a fifth more memory.
             builder.shape().and_then(|best| {
                 builder.hashes(best.hashes().min(15).max(best.hashes() / 2)).shape()
             })

@@ -12,7 +12,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum Error {
     /// An input cannot be read as rows.
     Unreadable {
-        /// What the input is called.
+        /// The input's name, for messages.
         name: String,
         /// What is wrong with it.
         cause: filterbench_rows::Error,
@@ -36,11 +36,11 @@ pub struct Overfull {
     pub rows: u64,
     /// The keys that the filter had taken by then.
     pub keys: u64,
-    /// Were some of those from earlier runs?
+    /// Did the filter already hold keys from earlier runs?
     pub had_keys: bool,
-    /// A capacity that is enough for those, and for all the rows that were counted after them.
+    /// A capacity that is enough for `keys`, and for all the rows counted after the filter was full.
     pub needed: u64,
-    /// Was that count taken to the input's end?
+    /// Were the remaining rows counted to the end of the input?
     pub is_all_counted: bool,
 }
 
@@ -85,7 +85,7 @@ impl Error {
         self
     }
 
-    /// The error for something that needs more memory than is free.
+    /// The end of a message about something that needs more memory than is free.
     pub(crate) fn lacks_memory(needed: u64, free: u64) -> String {
         format!("needs {} MiB of memory, and {} MiB is free", needed.div_ceil(1 << 20), free >> 20)
     }

@@ -1,4 +1,4 @@
-//! Bloom filters, of which a larger one is added whenever the last is full.
+//! A growing set of Bloom filters: another filter is added whenever the last one is full.
 
 use filterbench_filters::KeyHash;
 use filterbench_filters::prelude::*;
@@ -17,13 +17,13 @@ pub struct Growing {
 }
 
 impl Growing {
-    /// The positions of the keys that it may hold.
+    /// The positions in `hashes` of the keys that may have been inserted.
     pub fn positions(&mut self, hashes: &[KeyHash]) -> Vec<usize> {
         let mut found = vec![false; hashes.len()];
         self.look_up(self.filters.len(), hashes, &mut found);
         let (mut positions, mut count) = (vec![0; found.len() + 1], 0);
         for (position, found) in found.into_iter().enumerate() {
-            // With no branch, since they come at random.
+            // Branch-free, since hits come at random and would be mispredicted.
             positions[count] = position;
             count += usize::from(found);
         }
@@ -40,7 +40,7 @@ impl Growing {
         }
     }
 
-    /// Adds the keys, and returns those that were there. `expected` guesses how many are still to come.
+    /// Adds the keys, and returns the probable repeats. `expected` estimates how many keys are still to come.
     pub fn insert(&mut self, hashes: &[KeyHash], expected: u64) -> Result<Vec<KeyHash>> {
         if self.len >= self.capacity {
             // The guess counts rows, and most of them may be repeats.

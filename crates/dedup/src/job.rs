@@ -1,4 +1,4 @@
-//! One run: checks the paths, copies the rows, and replaces files in an order that loses none.
+//! One run: checks the paths, copies the rows, and replaces files in an order that cannot lose rows.
 
 use std::path::{Path, PathBuf};
 
@@ -16,7 +16,7 @@ use crate::{Account, Error, Observer, Result, Tally, WantedSize, exact};
 pub struct Job<'a> {
     /// The files, in order. `None` is standard input.
     pub inputs: Vec<Option<&'a Path>>,
-    /// How they are meant.
+    /// How to split the inputs into rows and keys.
     pub options: Options,
     /// Where the kept rows go, which may be an input. `None` is standard output.
     pub output: Option<&'a Path>,
@@ -24,7 +24,7 @@ pub struct Job<'a> {
     pub dropped: Option<&'a Path>,
     /// How keys are remembered.
     pub mode: Mode,
-    /// The bytes that the job could get.
+    /// The memory available to the job, in bytes.
     pub free_memory: u64,
 }
 
@@ -34,11 +34,11 @@ pub enum Mode {
     Exact,
     /// In a Bloom filter, whose false positives drop distinct rows.
     Approximate {
-        /// The filter's size. What it leaves out is taken from the state.
+        /// The filter's size. Values that are not given are taken from the saved state.
         size: WantedSize,
         /// A file that keeps the filter from run to run.
         state: Option<PathBuf>,
-        /// Is a table's first row known to be an ordinary one?
+        /// Is a table's first row known to be data, and not a header?
         has_no_header: bool,
     },
 }
@@ -47,9 +47,9 @@ pub enum Mode {
 pub struct Report {
     /// The rows that were kept and dropped.
     pub tally: Tally,
-    /// What the rows were taken for, if there were any.
+    /// The format in which the rows were read, if there were any.
     pub format: Option<Format>,
-    /// For an approximate job, the filter's part.
+    /// For an approximate job, the state of the filter after the run.
     pub account: Option<Account>,
     /// Further lines for the user.
     pub remarks: Vec<String>,
@@ -59,7 +59,7 @@ impl Job<'_> {
     /// Does the job.
     ///
     /// # Errors
-    /// See [`Error`]. It is a closed pipe only if nothing else was left to write.
+    /// See [`Error`]. A closed pipe is [`Error::ClosedPipe`] only if the job has no `dropped` or state file.
     pub fn run(&self, observer: &dyn Observer) -> Result<Report> {
         let writes_more = self.dropped.is_some() || self.state().is_some();
         self.copy_rows(observer).map_err(|error| match error {
@@ -98,7 +98,7 @@ impl Job<'_> {
         let new_state = self.state().map(Output::for_bytes).transpose()?;
         let mut remarks = Vec::new();
         if let Some(dropped) = self.dropped.filter(|_| replaced_input.is_some()) {
-            // An earlier run took those rows out of this very input, so they are nowhere else.
+            // An earlier run removed its dropped rows from this same input, so that file has the only copy.
             remarks.extend(router.keep_earlier_dropped_rows(dropped)?);
         }
         if state.is_some() {
@@ -117,8 +117,8 @@ impl Job<'_> {
             remarks.extend(state.review(&kept)?);
         }
 
-        // Whatever can fail comes before the first file is replaced, and the state is replaced last: a
-        // run that dies in between then gives the same rows again, and not none.
+        // Whatever can fail comes before the first file is replaced. The state is replaced last, so that after
+        // a crash in between, a rerun outputs the same rows again instead of dropping them all.
         let is_irreversible = replaced_input.is_some() || state.is_some();
         let mut outputs = Vec::from_iter(dropped.into_iter().chain([kept]));
         if is_irreversible {

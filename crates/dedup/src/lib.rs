@@ -1,7 +1,7 @@
 //! Keeps the first row for each key: exactly, or in one pass and fixed memory.
 //!
-//! Describe the work in a [`Job`] and [`run`](Job::run) it. Files are replaced only once all has gone
-//! well, so after an [`Error`] each is as it was.
+//! Describe the work in a [`Job`] and [`run`](Job::run) it. Files are replaced only once everything
+//! has succeeded, so after an [`Error`] every file is unchanged.
 
 mod approximate;
 mod error;

@@ -1,8 +1,8 @@
-//! How a job tells its caller how it is going.
+//! How a job reports progress to its caller.
 
-/// Hears how a job is going.
+/// Receives a job's progress and notices.
 pub trait Observer {
-    /// The bytes that have been read, and all that will be if that is known.
+    /// Reports the bytes read so far, and the total to read if that is known.
     fn progress(&self, done: u64, total: Option<u64>);
     /// Something that the user should know now.
     fn notice(&self, message: &str);

@@ -11,7 +11,7 @@ use same_file::Handle;
 use crate::output::target;
 use crate::{Error, Result};
 
-/// What a name or a standard stream leads to. A device or a pipe has none: it can serve several ends.
+/// The file behind a path or a standard stream. Devices and pipes have no `Place`: they can be shared.
 #[derive(PartialEq)]
 enum Place {
     File(Handle),
@@ -37,7 +37,7 @@ impl Place {
     }
 }
 
-/// The output, if it replaces an input. It is an error if any other two of these are one file.
+/// Returns the output if it replaces an input. Any other overlap with a written file is an error.
 pub fn replaced_input<'a>(
     inputs: &[Option<&Path>],
     output: Option<&'a Path>,
@@ -69,7 +69,7 @@ pub fn replaced_input<'a>(
     Ok(replaced)
 }
 
-/// An input that will be replaced, as it was before it was read. Rows that were added since would vanish.
+/// Checks that an input does not change before it is replaced, since rows added meanwhile would be lost.
 pub struct Unchanged<'a> {
     path: &'a Path,
     stamp: Option<(u64, SystemTime)>,
@@ -98,14 +98,14 @@ fn stamp(path: &Path) -> Option<(u64, SystemTime)> {
     Some((metadata.len(), metadata.modified().ok()?))
 }
 
-/// A process that would go on writing to the old file once it is replaced. Only Linux shows those,
-/// and only those of the same user unless that is root.
+/// A process that has the file open for writing, and would go on writing to the old file once it is
+/// replaced. Only Linux shows such processes, and only the user's own unless the user is root.
 fn writer(path: &Path) -> Option<u32> {
     let path = path.canonicalize().ok()?;
     fs::read_dir("/proc").ok()?.flatten().find_map(|process| {
         let id = process.file_name().to_str()?.parse().ok()?;
         let mut descriptors = fs::read_dir(process.path().join("fd")).ok()?.flatten();
-        // The link to an open file has the permissions with which that was opened.
+        // The permissions of a link in `/proc/PID/fd` show the mode in which the file was opened.
         let writes = descriptors.any(|link| {
             link.path().read_link().is_ok_and(|file| file == path)
                 && link.metadata().is_ok_and(|link| !link.permissions().readonly())

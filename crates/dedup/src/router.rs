@@ -1,4 +1,4 @@
-//! Sends each row to the kept or the dropped ones, and counts them.
+//! Sends each row to the output for kept rows or the one for dropped rows, and counts them.
 
 use std::path::Path;
 
@@ -7,15 +7,15 @@ use filterbench_rows::{BOM, Block, Encoding, Options, Reader, RowKind, Source};
 use crate::output::Output;
 use crate::{Error, Result};
 
-/// The bytes of earlier dropped rows that are kept in memory, to compare their header.
+/// How many bytes of an existing file of dropped rows are kept in memory, to compare its header.
 const HEADER_ROOM: usize = 1 << 20;
 
 /// What became of the rows.
 #[derive(Clone, Copy, Default)]
 pub struct Tally {
-    /// With those that have no key, and without the header.
+    /// The rows kept, including rows with no key but not the header.
     pub kept: u64,
-    /// With the repeated headers.
+    /// The rows dropped, including repeated headers.
     pub dropped: u64,
     /// Blank rows, and those with an empty key.
     pub keyless: u64,
@@ -36,7 +36,7 @@ pub struct Router {
     has_preamble: bool,
     has_header: bool,
     ends_every_line: bool,
-    /// How the text starts that the dropped rows' file had before, if they are added to that.
+    /// When adding to an existing file of dropped rows: the start of its text, and its encoding.
     earlier_dropped: Option<(Vec<u8>, Encoding)>,
 }
 
@@ -46,7 +46,7 @@ struct Sink {
     /// The rows, while they are held back.
     held: Option<Vec<u8>>,
     style: Style,
-    /// The last byte that was written, and what it was before rows were held back.
+    /// The last byte so far, including held rows, and the last byte from before rows were held back.
     last_byte: Option<u8>,
     last_byte_written: Option<u8>,
 }
@@ -75,8 +75,8 @@ impl Router {
         [&mut self.kept].into_iter().chain(&mut self.dropped)
     }
 
-    /// For outputs that will be appended to each other: ends a last line that has no end, ours or one
-    /// that is in the output already.
+    /// For outputs that will be concatenated: adds any missing line end, both after this run's last
+    /// row and after text that is already in the output.
     pub fn end_every_line(&mut self) {
         self.ends_every_line = true;
         for sink in self.sinks().filter(|sink| sink.last_byte.is_none()) {
@@ -84,7 +84,7 @@ impl Router {
         }
     }
 
-    /// Starts the dropped rows with those that their file has now. Returns what to say, if it has any.
+    /// Copies the rows now in `path` to the dropped output. If there are any, returns a remark for the user.
     pub fn keep_earlier_dropped_rows(&mut self, path: &Path) -> Result<Option<String>> {
         let has_text = path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0);
         let Some(sink) = self.dropped.as_mut().filter(|_| has_text) else { return Ok(None) };
@@ -119,7 +119,7 @@ impl Router {
         self.sinks().flat_map(|sink| &sink.held).map(Vec::len).sum()
     }
 
-    /// Goes back to where it was when it began to hold rows back.
+    /// Discards the held rows, resets the counts, and stops holding rows back.
     pub fn forget(&mut self) {
         (self.tally, self.has_preamble, self.has_header) = (Tally::default(), false, false);
         for sink in self.sinks() {
@@ -127,13 +127,14 @@ impl Router {
         }
     }
 
-    /// Writes the block's rows, as far as `new` says of their keys whether they are new.
+    /// Writes the block's rows. `new` has a flag for each keyed row, and writing stops where the
+    /// flags run out.
     pub fn route(&mut self, block: &Block<'_>, new: &[bool]) -> Result<()> {
         if let Some(preamble) = block.preamble {
             self.begin_file(preamble, block)?;
         }
         let mut new = new.iter();
-        // Neighbours that go the same way are written together.
+        // Consecutive rows for the same output are written together.
         let (mut run, mut is_run_kept) = (0..0, true);
         for &(end, kind) in &block.rows {
             let is_kept = match kind {
@@ -153,7 +154,7 @@ impl Router {
             self.tally.repeated_headers += u64::from(kind == RowKind::Header);
         }
         self.write(is_run_kept, &block.text[run])?;
-        // The next block may be long in coming.
+        // Flush now, since the next block may not arrive for a long time.
         self.sinks().try_for_each(|sink| sink.output.flush_stream())
     }
 
@@ -174,7 +175,7 @@ impl Router {
             return Ok(());
         }
         if self.has_preamble && (self.has_header || !has_header) {
-            // With no header, what was taken for a title may be rows.
+            // Without a header, lines that looked like a title may be data rows.
             let is_left_out = has_header || self.skips_lines;
             self.tally.later_headers += u64::from(is_left_out);
             return if is_left_out { Ok(()) } else { self.kept.write(without_mark) };
@@ -217,7 +218,7 @@ impl Router {
 }
 
 impl Style {
-    /// That of a file's first line.
+    /// The encoding and line end of a file's first line.
     fn of(preamble: &[u8], block: &Block<'_>) -> Self {
         let first_row = &block.text[..block.rows.first().map_or(0, |(end, _)| *end)];
         let line_end: &[u8] = match block.reading.line_end() {

@@ -10,14 +10,14 @@ const DEFAULT_FP_TARGET: f64 = 1e-9;
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 #[serde(untagged)]
 pub enum Size {
-    /// It is full at its capacity.
+    /// The filter is full when it holds `capacity` keys.
     Target {
         /// The most distinct keys.
         capacity: u64,
-        /// The false-positive rate with that many.
+        /// The false-positive rate at capacity.
         fp_target: f64,
     },
-    /// It is full when half its bits are set.
+    /// The filter is full when half its bits are set.
     Explicit {
         /// The bits of the table.
         bits: u64,
@@ -31,14 +31,14 @@ pub enum Size {
 pub struct WantedSize {
     /// The most distinct keys.
     pub capacity: Option<u64>,
-    /// The false-positive rate with that many; by default 1e-9.
+    /// The false-positive rate at capacity; by default 1e-9.
     pub fp_target: Option<f64>,
-    /// The bits and the hashes, in place of those two.
+    /// The bits and the hashes, in place of `capacity` and `fp_target`.
     pub explicit: Option<(u64, u32)>,
 }
 
 impl WantedSize {
-    /// The whole size, with what is left out taken from a saved filter's.
+    /// The complete size, with missing values taken from the saved filter's size.
     pub(crate) fn completed(&self, saved: Option<Size>) -> Option<Size> {
         let (saved_capacity, fp_target) = match saved {
             Some(Size::Target { capacity, fp_target }) => (Some(capacity), fp_target),
@@ -55,7 +55,7 @@ impl WantedSize {
 }
 
 impl Size {
-    /// A target need not agree in its last digits, which some states have lost in their JSON.
+    /// Compares targets with a tolerance, since a state's JSON may have lost their last digits.
     pub(crate) fn is_same(self, other: Self) -> bool {
         use Size::{Explicit, Target};
         match (self, other) {
@@ -68,7 +68,7 @@ impl Size {
     }
 }
 
-/// As flags.
+/// Formats the size as command-line flags.
 impl fmt::Display for Size {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

@@ -30,7 +30,7 @@ impl Chunk<'_> {
 
 /// Keys per chunk, for filters that touch one or two cache lines per key.
 pub(crate) const CHUNK: usize = 128;
-/// Keys per chunk, for filters that go over a chunk once per probe.
+/// Keys per chunk, for filters that make one pass over a chunk for each probe.
 pub(crate) const LONG_CHUNK: usize = 512;
 
 /// Calls `step` on chunks of `len` hashes, at most [`LONG_CHUNK`], until it breaks.

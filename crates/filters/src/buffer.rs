@@ -4,8 +4,8 @@
 
 use std::mem::MaybeUninit;
 
-/// Starts on a cache line, so that no vector store straddles two. It is not zeroed, which would
-/// cost as much as some of the stages.
+/// An array that starts on a cache line, so that no vector store straddles two lines. It is not
+/// zeroed, since that would cost as much as some of the stages.
 #[repr(align(64))]
 pub(crate) struct Buffer<T, const N: usize>([MaybeUninit<T>; N]);
 

@@ -11,22 +11,22 @@ pub enum Goal {
     BitsBudget(f64),
 }
 
-/// The part of a request that every filter has, checked.
+/// The validated part of a request that is common to all filters.
 #[derive(Clone, Copy, Debug)]
 pub struct Request {
     pub(crate) capacity: Option<u64>,
     pub(crate) goal: Option<Goal>,
 }
 
-/// The whole bytes that `budget` bits for each of `capacity` keys come to.
+/// The size in whole bytes of `budget` bits for each of `capacity` keys.
 pub(crate) fn budget_bytes(budget: f64, capacity: u64) -> u64 {
-    // 19.2 x 1000 must not come out a bit short of 19200.
+    // The last factor keeps 19.2 x 1000 from rounding to just under 19200.
     (budget * capacity as f64 / 8.0 * (1.0 + 4.0 * f64::EPSILON)) as u64
 }
 
 /// A shape that a [`Builder`] can derive. Only this crate's shapes implement it.
 pub trait Sizing: Shape {
-    /// The filter's own parameters, as far as they were given.
+    /// The parameters specific to this filter, each of them optional.
     #[doc(hidden)]
     type Options: Clone + Default + std::fmt::Debug;
 

@@ -14,10 +14,10 @@ pub enum Error {
         parameter: &'static str,
         /// The value given.
         value: String,
-        /// The values that would do.
+        /// The values that are allowed.
         allowed: String,
     },
-    /// The parameters given leave the shape open, or contradict each other.
+    /// The parameters given do not determine a shape, or contradict each other.
     #[error("{0}")]
     Unclear(&'static str),
     /// No shape within the limits has a rate as low as the target.

@@ -58,8 +58,8 @@ keys! {
     [K: Key + ?Sized] Box<K>: |key| K::view(key);
 }
 
-/// Draws further numbers from a hash, by repeated multiplication. It has good spectral figures
-/// (Steele and Vigna, 2022).
+/// The multiplier that draws further numbers from a hash, by repeated multiplication. It scores well
+/// in the spectral test (Steele and Vigna, 2022).
 pub(crate) const MULTIPLIER: u64 = 0xd134_2543_de82_ef95;
 
 /// 2^64 divided by the golden ratio: the step between the inputs of [`mix`] in SplitMix64.

@@ -1,7 +1,7 @@
 //! The arithmetic that the models and the sizing rules share.
 
-/// The mean of `value(X)`, which must lie in 0..=1 and never fall, where X counts the successes
-/// in `trials` tries of the given `chance`.
+/// The mean of `value(X)`, where X counts the successes in `trials` tries of the given `chance`.
+/// `value` must lie in 0..=1 and never decrease.
 ///
 /// Terms are summed outwards from the mode and are all positive, so tiny means keep their precision.
 pub(crate) fn binomial_mean(trials: u64, chance: f64, mut value: impl FnMut(u64) -> f64) -> f64 {
@@ -52,7 +52,7 @@ pub(crate) fn with_hash_collisions(rate: f64, keys: u64) -> f64 {
     either(rate, keys as f64 / 2f64.powi(64))
 }
 
-/// The least number in `low..=high` that is `enough`, given that all larger ones are too.
+/// The least number in `low..=high` for which `enough` holds, given that it holds for all larger ones.
 pub(crate) fn least(mut low: u64, mut high: u64, enough: impl Fn(u64) -> bool) -> Option<u64> {
     if !enough(high) {
         return None;
@@ -78,7 +78,7 @@ fn binomial_mean_has_the_moments_that_algebra_gives() {
         let any = binomial_mean(trials, chance, |x| f64::from(x > 0));
         assert!((any / at_least_once(n, chance) - 1.0).abs() < 1e-9, "{trials}");
     }
-    // A step at the mean, which the short cut for values that have reached 1 must not take for that.
+    // A step function at the mean must not trigger the shortcut for values that have already reached 1.
     assert!((binomial_mean(10_001, 0.5, |x| f64::from(x > 5000)) - 0.5).abs() < 1e-9);
     assert_eq!((either(0.5, 0.2), with_hash_collisions(0.0, 1 << 62)), (0.6, 0.25));
 }

@@ -1,6 +1,6 @@
 //! Scales a 64-bit hash down to any range, with no division.
 
-/// The hash is read as a fraction and multiplied by the range's length. Both ways give the same.
+/// How to multiply a hash, read as a fraction, by the range's length. Both ways give the same result.
 #[derive(Clone, Copy)]
 pub(crate) enum Scaling {
     /// One 128-bit multiplication, for any length.

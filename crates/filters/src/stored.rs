@@ -35,11 +35,11 @@ pub trait Save: Sized {
     /// Writes the filter's shape, seed and table, and a checksum: 96 bytes more than the table.
     ///
     /// # Errors
-    /// Those of `out`.
+    /// If writing to `out` fails.
     fn save(&self, out: impl Write) -> io::Result<()>;
 
-    /// Reads a filter from the input's position, and leaves that just after it. The input must be
-    /// able to seek, so that a header that claims more than is there is refused before any allocation.
+    /// Reads a filter at the input's position, and leaves the position just after the filter. The input must
+    /// be seekable, so that a header that claims more bytes than exist is refused before any allocation.
     ///
     /// # Errors
     /// If the input is damaged, cut short, of a newer format or of another kind of filter.
@@ -103,7 +103,7 @@ pub trait Stored: Shape {
     /// One of [`KINDS`].
     const KIND: &str;
 
-    /// Those that a filter does not have are 0.
+    /// The shape's fields in the header. Unused fields are 0.
     fn parameters(self) -> [u64; 6];
 
     /// The shape, if the parameters are in range.
@@ -141,16 +141,16 @@ pub(crate) fn read<S: Stored>(mut input: impl Read + Seek) -> Result<(S, u64, Ta
     let found = input.seek(SeekFrom::End(0))?.saturating_sub(start);
     input.seek(SeekFrom::Start(start))?;
     let mut words = [[0; 8]; size_of::<Header>() / 8];
-    let (bytes, around) = (words.as_flattened_mut(), size_of::<Header>() as u64 + 8);
-    let present = bytes.len().min(found.min(around) as usize);
+    let (bytes, overhead) = (words.as_flattened_mut(), size_of::<Header>() as u64 + 8);
+    let present = bytes.len().min(found.min(overhead) as usize);
     input.read_exact(&mut bytes[..present])?;
     let read @ [_, version, kind, seed, parameters @ .., len] = words.map(u64::from_le_bytes);
     let kind = usize::try_from(kind).ok().and_then(|kind| KINDS.get(kind.checked_sub(1)?));
     match kind {
         _ if words[0] != MAGIC => return Err(LoadError::NotAFilter),
         _ if found >= 16 && version != VERSION => return Err(LoadError::Version(version)),
-        _ if len.checked_add(around).is_none_or(|needed| needed > found) => {
-            return Err(LoadError::CutShort { found, needed: len.saturating_add(around) });
+        _ if len.checked_add(overhead).is_none_or(|needed| needed > found) => {
+            return Err(LoadError::CutShort { found, needed: len.saturating_add(overhead) });
         }
         Some(&found) if found != S::KIND => {
             return Err(LoadError::OtherKind { found, wanted: S::KIND });

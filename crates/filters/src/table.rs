@@ -21,12 +21,12 @@ pub(crate) const GUARD: usize = 32;
 /// a tight loop by itself.
 const NEAR_BYTES: usize = 4 << 20;
 
-/// About what one core can count on of a last-level cache.
+/// Roughly the share of a last-level cache that one core can count on.
 const CACHED_BYTES: usize = 24 << 20;
 
-/// What holds a table's bytes. They are reached through [`Table::start`] only.
+/// The owner of a table's bytes, which are accessed only through [`Table::start`].
 enum Allocation {
-    /// Of exactly the table and its guard, so that a memory checker sees a load past them.
+    /// Exactly the size of the table and its guard, so that a memory checker sees a load past them.
     Heap(Layout),
     Mapped(#[expect(dead_code, reason = "it is held to be dropped")] MmapMut),
 }
@@ -122,7 +122,7 @@ pub struct View<'a>(&'a [u8]);
 #[repr(C, packed)]
 pub(crate) struct Unaligned<T>(pub(crate) T);
 
-/// Byte offsets, of which none exceeds `last`. One check then covers them all.
+/// Byte offsets that are all at most `last`, so that one bounds check covers them all.
 #[derive(Clone, Copy)]
 pub struct Offsets<'a> {
     each: &'a [u64],
@@ -177,7 +177,7 @@ impl<'a> View<'a> {
         self.get(offset).0
     }
 
-    /// Computes an offset for each of `count` keys. A clamp stands in for the check: it has no
+    /// Computes an offset for each of `count` keys. A clamp replaces the bounds check: it has no
     /// branch, so the loop vectorises.
     #[inline(always)]
     pub(crate) fn offsets<const N: usize>(
@@ -209,8 +209,7 @@ impl<'a> View<'a> {
         })
     }
 
-    /// Writes to `answers` what `test` says of the value at each offset and the argument in the
-    /// same position.
+    /// Sets `answers[i]` to the result of `test` on the value at `offsets[i]` and `arguments[i]`.
     #[inline(always)]
     pub(crate) fn test_each<T: Pod>(
         self,
@@ -251,7 +250,7 @@ impl ViewMut<'_> {
         View(self.0)
     }
 
-    /// A shorter-lived copy. Passing views by value keeps the pointer and length in registers.
+    /// Reborrows the view. Passing views by value keeps the pointer and length in registers.
     #[inline(always)]
     pub(crate) fn again(&mut self) -> ViewMut<'_> {
         ViewMut(self.0)
@@ -308,7 +307,7 @@ impl ViewMut<'_> {
     }
 }
 
-/// Calls `step` on each pair, eight to an iteration: a step is hardly longer than the loop's own work.
+/// Calls `step` on each pair, unrolled eight times, since a step costs little more than the loop itself.
 #[inline(always)]
 fn unrolled(left: &[u64], right: &[u64], mut step: impl FnMut(u64, u64)) {
     let ((left, left_rest), (right, right_rest)) = (left.as_chunks::<8>(), right.as_chunks::<8>());

@@ -95,7 +95,7 @@ pub enum OnFull {
     Continue,
 }
 
-/// What became of one insert.
+/// The outcome of one insert.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Attempt {
     /// Whether the key was stored.
@@ -137,7 +137,7 @@ pub trait Remove: Filter {
     }
 }
 
-/// A filter's parameters, checked: enough to tell its size and rate without building it.
+/// A filter's validated parameters: enough to tell its size and rate without building it.
 pub trait Shape: Copy {
     /// The filter that has this shape.
     type Filter: Filter;

@@ -69,8 +69,8 @@ impl VectorLevel {
         }
     }
 
-    /// Runs a copy of `work` that was compiled for this level. That covers only the code inlined
-    /// into it, so mark the closure `#[inline(always)]`.
+    /// Runs a copy of `work` that was compiled for this level. Only code that is inlined into the
+    /// copy gets the level's instructions, so mark the closure `#[inline(always)]`.
     #[inline(always)]
     pub fn run<R>(self, work: impl FnOnce() -> R) -> R {
         dispatch!(self.0, _ => work())

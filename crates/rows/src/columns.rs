@@ -8,13 +8,13 @@ use crate::{Error, normal_name};
 pub struct Column<'a> {
     pub given: &'a str,
     name: Option<String>,
-    /// From 1.
+    /// The column's number, counted from 1.
     pub number: Option<usize>,
 }
 
 /// Where a key's columns are, counted from 0.
 pub struct Places {
-    /// Two ways, if a number that was given is also the name of another column.
+    /// The candidate lists of columns: two if a given number is also the name of another column, else one.
     pub ways: Vec<Vec<usize>>,
     pub is_by_name: bool,
 }
@@ -31,8 +31,8 @@ impl<'a> Column<'a> {
         Self { given, name, number: number.filter(|&number| number > 0) }
     }
 
-    /// Where it is by its name, and where by its number. A name counts beside a number only in a row that
-    /// `is_header`, or if no one would write the number so, as with `03`.
+    /// The column's positions by name, and its position by number. Text that could be both counts as a name
+    /// only if the row `is_header`, or if no one would write the number that way, as with `03`.
     fn places(
         &self,
         names: &[String],
@@ -51,7 +51,7 @@ impl<'a> Column<'a> {
     }
 }
 
-/// Finds the columns in a row with these names and this width, or gives back the first that it lacks.
+/// Finds the columns in a row with these names and this width, or returns the first that is not found.
 pub fn find<'c>(
     columns: &'c [Column<'c>],
     names: &[String],
@@ -73,7 +73,7 @@ pub fn find<'c>(
     Ok(Places { ways: [by_name, by_number].into_iter().dedup().collect(), is_by_name })
 }
 
-/// Why a row does not give a column.
+/// Why a column was not found in a row.
 pub enum Missing<'a> {
     Absent(&'a str),
     NamedTwice(&'a str),

@@ -2,15 +2,15 @@
 
 use std::{fmt, io};
 
-/// It displays as the cause, after the line at fault if there is one.
+/// Why a file cannot be read. It displays as the line at fault, if there is one, and then the cause.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Error {
     /// The line at fault, from 1.
     pub line: Option<u64>,
     cause: String,
-    /// What the user could say about the file.
+    /// Options that the user could give to make the file readable.
     pub remedies: Vec<Remedy>,
-    /// Is the file innocent, because it was its temporary copy that could not be written?
+    /// Did the error come from writing the temporary copy, and not from the file itself?
     pub is_in_copy: bool,
 }
 
@@ -26,7 +26,7 @@ pub struct Remedy {
 }
 
 impl Error {
-    /// With no line and no remedy.
+    /// An error with no line and no remedy.
     pub fn new(cause: impl Into<String>) -> Self {
         Self { line: None, cause: cause.into(), remedies: Vec::new(), is_in_copy: false }
     }

@@ -1,4 +1,4 @@
-//! Waits for a file's first rows, and takes from them what needs no separator: how lines end, and
+//! Reads a file's first rows, and finds what does not depend on the separator: how lines end, and
 //! where the rows begin.
 
 use memchr::memchr_iter;
@@ -7,24 +7,24 @@ use crate::stray_quotes::{SEPARATORS, has_odd_quote};
 use crate::text::Window;
 use crate::{BOM, Error, Options, Quotes};
 
-/// The rows, not counting comments, among which a header is looked for; or fewer, past these bytes.
+/// A header is looked for in this many rows, not counting comments, or in about `HEAD_BYTES` if that is less.
 pub const HEAD_ROWS: usize = 100;
 const HEAD_BYTES: usize = 1 << 20;
 
 pub struct Head<'a> {
     /// Whole rows, from the start of the file.
     pub text: &'a [u8],
-    /// Where they begin, after any byte-order mark, `sep=` line and lines to skip.
+    /// Where the rows begin, after any byte-order mark, `sep=` line and lines to skip.
     pub start: usize,
     pub line_end: u8,
-    /// From the options, or from a `sep=` line.
+    /// The separator, if the options or a `sep=` line give one.
     pub separator: Option<u8>,
     /// Can a quote enclose a field?
     pub has_quoting: bool,
 }
 
 impl<'a> Head<'a> {
-    /// It does not depend on how a pipe delivers the text. Unless `is_table`, it waits for one row only.
+    /// The result does not depend on how a pipe splits the text. Unless `is_table`, one row is usually enough.
     pub fn read(window: &'a mut Window, options: &Options, is_table: bool) -> Result<Self, Error> {
         let has_quoting = !options.lines && options.quotes != Some(Quotes::None);
         let skip = options.skip.unwrap_or(0);
@@ -50,7 +50,7 @@ impl<'a> Head<'a> {
             row_ends(text, &[line_end], separator, has_quoting).find(|&end| {
                 let row = text[std::mem::replace(&mut from, end)..end].trim_ascii();
                 rows += usize::from(is_content(row));
-                // Only later rows can tell a first one that spans lines from a stray quote.
+                // If a row spans lines, only later rows can show whether the cause is a stray quote.
                 wanted = if row.contains(&line_end) { HEAD_ROWS } else { wanted };
                 rows >= wanted || end - row.len() > HEAD_BYTES
             })
@@ -84,8 +84,8 @@ fn is_content(line: &[u8]) -> bool {
     !line.is_empty() && !line.starts_with(b"#")
 }
 
-/// The first line end outside quotes tells. Plain lines may hold a carriage return, though, so there
-/// it counts only if no line feed follows, other than at the very end.
+/// Detects the byte that ends lines, from the first line end outside quotes. Plain lines may contain
+/// a carriage return, so for them it counts only if no line feed follows, other than at the very end.
 fn line_end(
     window: &mut Window,
     options: &Options,
@@ -125,8 +125,8 @@ fn stated_separator(text: &[u8], line_end: u8) -> Option<u8> {
     (is_possible && name.eq_ignore_ascii_case(b"sep=")).then_some(separator)
 }
 
-/// The place after each of `line_ends` that is outside quotes. In a valid table those end its rows,
-/// whichever of the usual separators it has.
+/// The offset after each byte of `line_ends` that is outside quotes. In a valid table these are the
+/// ends of its rows, whichever of the usual separators it has.
 fn row_ends(
     text: &[u8],
     line_ends: &[u8],

@@ -1,4 +1,4 @@
-//! What the options, a file's name and a `sep=` line say about how it is meant.
+//! What the options, a file's name and a `sep=` line say about how to read the file.
 
 use crate::head::Head;
 use crate::json::{self, FieldPath};
@@ -47,7 +47,7 @@ impl Hints<'_> {
         Dialect { line_end: self.head.line_end, separator, quotes }
     }
 
-    /// Each way to split rows into fields, and then one column.
+    /// The candidate dialects: each separator with each style of quoting, and then a single column.
     pub fn dialects(&self) -> impl Iterator<Item = Dialect> {
         let styles = |separator| match self.options.quotes {
             Some(quotes) => vec![quotes],
@@ -67,10 +67,11 @@ impl Hints<'_> {
         tables.chain(may_be_one_column.then(|| self.dialect(None, quotes)))
     }
 
-    /// Each way to find where rows end, and then plain lines.
+    /// The candidate dialects when the key is the whole row: those of tables, and then plain lines.
     pub fn whole_row_dialects(&self) -> impl Iterator<Item = Dialect> {
         let is_table = |dialect: &Dialect| {
-            // With no quoting or no width, a separator that the file lacks would give lines without their test.
+            // Without quoting or a fixed width, a separator that the file lacks would read plain
+            // lines, but skip their test for stray quotes.
             let is_checked = dialect.quotes != Quotes::None && !self.options.ragged;
             let is_stated = self.options.ragged
                 && self.known_separator().is_some()

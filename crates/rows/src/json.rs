@@ -17,7 +17,7 @@ const NOT_A_STRING: u8 = 0xff;
 /// The names that lead to a field, from the outermost object inwards.
 pub type FieldPath = Vec<String>;
 
-/// The fields that the user's columns stand for, going by a file's first lines.
+/// Resolves the columns that the user gave to JSON fields, using the file's first lines.
 pub fn fields<'a>(
     given: &[String],
     lines: impl Iterator<Item = &'a [u8]>,
@@ -53,7 +53,7 @@ fn field(given: &str, objects: &[&Value]) -> Option<FieldPath> {
     })
 }
 
-/// Is it an object with something in it? No valid row of a table is.
+/// Is the line a non-empty JSON object? No valid row of a table is one.
 pub fn is_object(line: &[u8]) -> bool {
     line.trim_ascii().starts_with(b"{") && line.contains(&b'"') && check(line).is_ok()
 }
@@ -61,9 +61,9 @@ pub fn is_object(line: &[u8]) -> bool {
 /// Finds the keys of lines.
 pub struct Parser<'a> {
     fields: &'a [FieldPath],
-    /// Has an earlier pass found every line sound? Nothing after the key is then parsed.
+    /// Has an earlier pass found every line valid? If so, nothing after the key is parsed.
     is_checked: bool,
-    /// Where each field's value stands in the latest line. An absent one is empty.
+    /// The range of each field's value in the latest line. The range is empty if the field is absent.
     values: Vec<Range<usize>>,
 }
 
@@ -108,7 +108,7 @@ impl<'a> Parser<'a> {
     }
 }
 
-/// Where the value of an object's member stands, or an empty range. With `is_checked`, it stops there.
+/// The range of a member's value, or an empty range. With `is_checked`, the rest is not parsed.
 #[inline]
 fn member(object: &[u8], name: &str, is_checked: bool) -> Result<Range<usize>, String> {
     let mut parser = Jiter::new(object).with_allow_inf_nan();
@@ -131,7 +131,7 @@ fn member(object: &[u8], name: &str, is_checked: bool) -> Result<Range<usize>, S
     parser.finish().map_err(explain).map(|()| found)
 }
 
-/// Is it one value?
+/// Checks that the text is exactly one JSON value.
 fn check(json: &[u8]) -> Result<(), String> {
     let parse = |json: &[u8]| {
         let mut parser = Jiter::new(json).with_allow_inf_nan();
@@ -140,8 +140,8 @@ fn check(json: &[u8]) -> Result<(), String> {
     parse(json).or_else(|_| parse(&without_surrogates(json)))
 }
 
-/// A line of the same structure. JSON allows half of a surrogate pair, as in a text that was cut inside
-/// an emoji, and the parser does not.
+/// A copy of the line with the same structure, but no surrogate escapes. JSON allows half of a
+/// surrogate pair, as in a text that was cut inside an emoji, but the parser rejects it.
 #[cold]
 fn without_surrogates(json: &[u8]) -> Vec<u8> {
     let mut copy = json.to_vec();
@@ -151,7 +151,7 @@ fn without_surrogates(json: &[u8]) -> Vec<u8> {
     copy
 }
 
-/// Adds a value to a key, and says whether it is more than nothing.
+/// Appends a value to a key. Returns false if the value is absent, `null` or an empty string.
 fn write(value: &[u8], key: &mut Vec<u8>) -> bool {
     match value.starts_with(b"\"").then(|| Jiter::new(value)).as_mut().map(Jiter::next_str) {
         Some(Ok(string)) => key.extend_from_slice(string.as_bytes()),

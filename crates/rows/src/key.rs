@@ -11,7 +11,7 @@ pub enum Key {
     /// The row repeats the header, as in files that were joined.
     Header,
     InText(Range<usize>),
-    /// It does not stand in the text as it is, so it is in [`Rows::made`].
+    /// The key is not a plain slice of the text, so it was built in [`Rows::made`].
     Made(Range<usize>),
 }
 
@@ -45,7 +45,7 @@ impl Rows {
         }
     }
 
-    /// Where the first row starts that the two do not read alike.
+    /// The start of the first row on which `self` and `other` differ, if there is one.
     pub fn first_difference(&self, other: &Self) -> Option<usize> {
         if self.start != other.start {
             return Some(self.start.min(other.start));
@@ -92,7 +92,7 @@ impl Rows {
         })
     }
 
-    /// A key of that many parts. `write` adds one, and says whether it has a value.
+    /// Builds a key of `parts` parts. `write` appends one part, and returns whether it has a value.
     #[inline]
     pub fn make_key(
         &mut self,
@@ -104,7 +104,7 @@ impl Rows {
         for part in 0..parts {
             let before = self.made.len();
             has_value |= write(part, &mut self.made);
-            // With its length after each, `ab`,`c` and `a`,`bc` differ.
+            // Each part is followed by its length, so that `ab`,`c` and `a`,`bc` differ.
             if parts > 1 {
                 self.made.extend(((self.made.len() - before) as u32).to_le_bytes());
             }

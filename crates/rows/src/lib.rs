@@ -1,10 +1,10 @@
-//! Reads a user's file as rows with keys, and never on a guess.
+//! Reads a user's file as rows with keys, and reports an ambiguous file instead of guessing.
 //!
 //! A file can often be read in several ways: with another separator, another header, or as plain
 //! lines. Each way is a *reading*. The options, the file's name and its first rows only propose
-//! readings. The [`Reader`] then holds every row to all of them, gives up those that a row does not
-//! fit, and hands out only rows on which the rest agree. If two that fit equally well disagree, it
-//! stops with an [`Error`] that names the option which would settle it.
+//! readings. The [`Reader`] then checks every row against all of them, discards the readings that a
+//! row does not fit, and returns only rows on which the rest agree. If two readings that fit equally
+//! well disagree, it stops with an [`Error`] that names the option which would settle it.
 //!
 //! ```
 //! use filterbench_rows::{Options, Reader, Source};

@@ -5,16 +5,16 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x64};
 
-/// The words of bits that are computed at once.
+/// The number of 64-bit masks that are computed at once.
 const WORDS: usize = 64;
 
-/// The places, in order, at which a text has any of some bytes.
+/// The offsets, in order, at which a text has any of four given bytes.
 pub struct Marks<'a> {
     text: &'a [u8],
     bytes: [u8; 4],
     /// A bit for each byte of the text, in a ring.
     words: [u64; WORDS],
-    /// The number of the current word, and those of its bits that have not been handed out.
+    /// The index of the current word, and its bits that have not been returned yet.
     word: usize,
     bits: u64,
 }
@@ -26,7 +26,7 @@ impl<'a> Marks<'a> {
         Self { text, bytes, words, word, bits: words[word % WORDS] & (u64::MAX << (from % 64)) }
     }
 
-    /// The next place or, after the last, the text's length.
+    /// The next offset or, after the last, the text's length.
     #[inline(always)]
     pub fn next(&mut self) -> usize {
         while self.bits == 0 {

@@ -1,10 +1,10 @@
-//! What a user can say about how a file is meant.
+//! The options with which a user says how to read a file.
 
 use std::str::FromStr;
 
 use itertools::Itertools;
 
-/// How a file is meant. Whatever is left out is found from the file.
+/// How to read a file. Whatever is left out is detected from the file.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Options {
     /// The key's columns: names, or numbers from 1. With none, the key is the whole row.
@@ -18,7 +18,7 @@ pub struct Options {
     pub quotes: Option<Quotes>,
     /// Is each line a row, whatever it holds?
     pub lines: bool,
-    /// The lines above the table. No title is then looked for.
+    /// The number of lines above the table. If it is given, titles are not detected.
     pub skip: Option<usize>,
     /// May rows differ in their number of fields?
     pub ragged: bool,

@@ -20,10 +20,10 @@ pub struct Reader<'a> {
     window: Window,
     /// The readings that have agreed on every row so far, the best first. Never empty.
     scans: Vec<Scan>,
-    /// Of the readings that were given up, why the nearest was.
+    /// The error of the discarded reading that came closest to fitting.
     misfit: Option<Misfit>,
     has_begun: bool,
-    /// What the best reading found, and room for what a rival does.
+    /// The rows that the best reading found, and a buffer for the rows of each rival.
     rows: Rows,
     rival_rows: Rows,
 }
@@ -40,9 +40,9 @@ pub struct Block<'a> {
     pub keys: Vec<&'a [u8]>,
     /// The best of the readings that have fitted so far.
     pub reading: &'a Reading,
-    /// How the file stores its text. The block has it in UTF-8 if that is UTF-16.
+    /// The file's encoding. If it is UTF-16, the block's text has been converted to UTF-8.
     pub encoding: Encoding,
-    /// Where the text ends in the file's.
+    /// The offset in the file's decoded text at which this block ends.
     pub position: u64,
 }
 
@@ -67,17 +67,17 @@ pub enum RowKind {
 
 /// The readings that fit a text.
 struct Round {
-    /// The best, and those that find the same rows and keys.
+    /// The best reading, and the readings that find the same rows and keys.
     agreeing: Vec<Scan>,
-    /// The others, each with the place of the first row that it reads otherwise.
+    /// The other readings, each with the offset of the first row that it reads differently.
     differing: Vec<(Scan, usize)>,
 }
 
 impl<'a> Reader<'a> {
-    /// Reads the first rows, to find the ways in which the file could be meant.
+    /// Reads the first rows, to find the file's candidate readings.
     ///
     /// # Errors
-    /// If it is not text, or lacks the key's columns.
+    /// If the file is not text, or lacks the key's columns.
     pub fn open(source: &'a Source, options: &Options) -> Result<Self, Error> {
         let mut window = Window::open(source, options.allow_nul())?;
         let readings = detect::readings(&mut window, source.extension(), options)?;
@@ -129,7 +129,8 @@ impl<'a> Reader<'a> {
     /// The rows that have arrived. Only the first block can have none, and only if the file has none.
     ///
     /// # Errors
-    /// At a row that fits no reading, or on which two good ones disagree. The reader is then spent.
+    /// At a row that fits no reading, or on which two good readings disagree. Do not use the reader
+    /// after that.
     pub fn next_block(&mut self) -> Result<Option<Block<'_>>, Error> {
         if !self.find_rows()? {
             return Ok(None);
@@ -165,7 +166,8 @@ impl<'a> Reader<'a> {
                 continue;
             }
             let best = &agreeing[0];
-            // A mere rival may lead, and then any reading that could be used is as good as it is.
+            // The leader may be only a rival. If no usable reading agrees with it, every other counts
+            // as a tie.
             let usable =
                 agreeing.iter().filter(|scan| !scan.reading.is_only_a_rival).map(Scan::rank).min();
             let is_as_good = |other: &Scan| usable.is_none_or(|rank| other.rank() <= rank);
@@ -181,25 +183,25 @@ impl<'a> Reader<'a> {
                 }
                 self.window.read_more()?;
             } else {
-                // A stream goes on with the best. If that fails later, the others cannot take over.
+                // A stream continues with the best reading. If that fails later, the others cannot take over.
                 self.scans = agreeing;
                 return Ok(!self.rows.rows.is_empty() || !self.has_begun);
             }
         }
     }
 
-    /// Holds the window's text to each reading, and gives up those that it does not fit.
+    /// Checks the window's text against each reading, and discards the readings that it does not fit.
     fn scan_with_all(&mut self) -> Result<Round, Error> {
         let (round, best) = self.scan_led_by_first()?;
         if best == 0 {
             return Ok(round);
         }
-        // These rows have shown another reading to be better, so it is that one's rows that count.
+        // These rows show another reading to be better, so scan them again with that one in the lead.
         self.scans[..=best].rotate_right(1);
         Ok(self.scan_led_by_first()?.0)
     }
 
-    /// Also returns the position of the reading that ranks best after these rows.
+    /// Scans with the first reading in the lead. Also returns the index of the reading that now ranks best.
     fn scan_led_by_first(&mut self) -> Result<(Round, usize), Error> {
         let mut lead = self.scans[0].clone();
         while let Err(misfit) = lead.read(&self.window, self.window.text().len(), &mut self.rows) {
@@ -229,7 +231,7 @@ impl<'a> Reader<'a> {
         Ok((round, ranks.iter().position_min().unwrap_or(0)))
     }
 
-    /// It is an error if no reading is left that could be used.
+    /// Discards the reading at `position`. Fails if no usable reading would be left.
     fn give_up(&mut self, position: usize, misfit: Misfit) -> Result<(), Error> {
         let nearest = Misfit::nearer(self.misfit.take(), misfit);
 

@@ -19,14 +19,14 @@ pub struct Reading {
     pub(crate) header: Option<Header>,
     /// The lines above the header, or above the first row if there is none.
     pub(crate) title_lines: u64,
-    /// What a row may hold besides spaces, and still be blank.
+    /// The bytes, besides whitespace, that a blank row may contain.
     pub(crate) blank: Vec<u8>,
-    /// The further test of a reading that has no separator.
+    /// The test for stray quotes, which only a reading with no separator has.
     pub(crate) stray_quotes: Option<StrayQuotes>,
     pub(crate) standing: Standing,
-    /// Is it too unlikely to be used, and only a reason to doubt another?
+    /// Is this reading too unlikely to be used, and kept only to cast doubt on another?
     pub(crate) is_only_a_rival: bool,
-    /// Has the whole file been found to fit it?
+    /// Has the whole file been found to fit this reading?
     pub(crate) is_checked: bool,
     pub(crate) is_called_a_table: bool,
     pub(crate) is_quoting_stated: bool,
@@ -49,7 +49,7 @@ pub enum KeyPlace {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Width {
     Exactly(usize),
-    /// As many as the first row that has several. Those before it are titles, or the only column.
+    /// The width of the first row that has several fields. Earlier rows are titles, or the only column.
     Unknown,
     Any,
 }
@@ -58,27 +58,27 @@ pub enum Width {
 pub struct Header {
     /// As it is written, without its line end.
     pub text: Vec<u8>,
-    /// Its fields, as names are matched.
+    /// The header's fields, normalised for matching names.
     pub names: Vec<String>,
 }
 
-/// Which of two readings that both fit is the better. The best comes first.
+/// How plausible a reading is, which decides between two that both fit. The best comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Standing {
     /// A table with a separator that the file's name implies.
     Named,
-    /// A table with any other.
+    /// A table with any other separator.
     Table,
     /// A table under comments, or under a title that a blank row sets apart.
     SetApart,
     /// A table right under a title, or one column. The same rows can be either.
     TitledOrOneColumn,
-    /// A table without quoting, where nothing says so.
+    /// A table read without quoting, although neither the options nor the file's name say so.
     Unquoted,
     Lines,
 }
 
-/// What a file's rows are, as far as files must agree to stand under one header.
+/// The kind of rows that a file has. Files must agree on this to share one header.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Format {
     /// Lines, or the rows of a table, each a key as a whole.
@@ -127,7 +127,7 @@ impl Reading {
         &self.blank
     }
 
-    /// The file from its start, read as far as its first row.
+    /// Opens the file again from its start, and reads as far as its first row.
     pub(crate) fn reopen(&self, source: &Source) -> Result<Window, Error> {
         let mut window = Window::open(source, self.allows_nul)?;
         window.line_end = self.line_end();

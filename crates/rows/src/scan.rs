@@ -1,4 +1,4 @@
-//! Holds a block of text to one reading: finds its rows and keys, or the first row that does not fit.
+//! Checks a block of text against one reading: finds its rows and keys, or the first row that does not fit.
 
 use std::rc::Rc;
 
@@ -26,7 +26,7 @@ struct Seen {
     stray_quotes: Option<StrayQuotes>,
 }
 
-/// Of two readings that fit, the lower rank wins. The fields are in the order of their weight.
+/// Of two readings that fit, the lower rank wins. The most important field comes first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Rank {
     is_lines: bool,
@@ -39,7 +39,7 @@ pub struct Rank {
 /// Why a reading does not fit.
 pub struct Misfit {
     pub error: Error,
-    /// Of several, the highest is the one to show: that of the table which fitted for longest.
+    /// How close the reading came to fitting. The highest is reported: the table that fitted for longest.
     nearness: (bool, bool, u64),
 }
 
@@ -78,14 +78,14 @@ impl Scan {
         }
     }
 
-    /// The rank that later rows could at best give it.
+    /// The best rank that later rows could give this reading.
     pub fn best_possible_rank(&self) -> Rank {
         Rank { has_split_no_row: false, ..self.rank() }
     }
 
-    /// Stands in for [`read`](Self::read), if it is plain that this would find the very rows in `text`
-    /// that took another scan from `before` to `after`. Says whether it is. Most rivals differ from the
-    /// best reading only at bytes that the text does not have.
+    /// A shortcut for [`read`](Self::read). Returns true if this scan would clearly find the same
+    /// rows in `text` as another scan did in going from `before` to `after`. Most rivals differ from
+    /// the best reading only at bytes that the text does not contain.
     pub fn follow(&mut self, before: &Self, after: &Self, text: &[u8], has_quotes: bool) -> bool {
         let (ours, theirs) = (&*self.reading, &*before.reading);
         if (&ours.key, ours.preamble_len) != (&theirs.key, theirs.preamble_len) {
@@ -103,14 +103,14 @@ impl Scan {
             self.seen = after.seen;
             return true;
         }
-        // With no quote and no separator, whole rows are lines, and they show nothing.
+        // With no quote and no separator in the text, whole rows are lines, and `seen` would not change.
         ours.key == KeyPlace::WholeRow
             && !has_quotes
             && !matches!(self.seen.width, Width::Exactly(2..))
             && ours.dialect.separator.is_none_or(|separator| lacks(&[separator]))
     }
 
-    /// Puts the whole rows of the window's first `len` bytes into `rows`, or about a block of them.
+    /// Puts the whole rows of the window's first `len` bytes into `rows`, stopping after about `BLOCK` bytes.
     pub fn read(&mut self, window: &Window, len: usize, rows: &mut Rows) -> Result<(), Misfit> {
         self.read_rows(window, len, rows).map_err(|(at, error)| {
             let line = window.line_at(at);
@@ -118,11 +118,11 @@ impl Scan {
             let has_several_fields =
                 reading.dialect.separator.is_some() && self.seen.width != Width::Unknown;
             let nearness = (reading.standing < Standing::Unquoted, has_several_fields, line);
-            // Lines have no other limit than a row's length.
+            // Plain lines can fail only by being too long, so suggesting `lines` would not help them.
             let is_lines = reading.standing == Standing::Lines && reading.stray_quotes.is_none();
             let could_be_lines = reading.format() == Format::WholeRows && !is_lines;
             let mut error = if could_be_lines { error.or_lines() } else { error };
-            // The second row is as likely to be right as the first.
+            // If the first two rows differ in width, the first is as likely to be wrong as the second.
             if matches!(reading.width, Width::Exactly(_)) && line == reading.title_lines + 2 && error.suggests("ragged") {
                 let condition = "if the line above is a title, or a header that lacks a name and columns are numbered";
                 error = error.or_option(condition, "skip", line - 1);
@@ -143,7 +143,7 @@ impl Scan {
             return Ok(());
         }
         let mut splitter = Splitter::new(reading.dialect, text, start, reading.fields_needed());
-        // In one column, a value may well equal its name.
+        // In a table of one column, a value may well equal the header, so repeated headers are not detected.
         let header = reading
             .header
             .as_ref()
@@ -233,7 +233,7 @@ impl Scan {
                 seen.width = Width::Exactly(row.width);
                 Ok(())
             }
-            // Or else every separator that the file lacks would fit it, and cut its cells.
+            // Without this error, any separator that the file lacks would fit, and quoted cells would be cut.
             Width::Unknown if row.has_stray_quote => {
                 Err(bad_quote("a quote stands inside a field"))
             }
@@ -256,8 +256,8 @@ fn bad_quote(cause: &str) -> Error {
     Error::new(cause).or_switch("if quotes are ordinary characters in this file", "no-quotes")
 }
 
-/// A stray quote at the start of a field is closed by the next that stands before a separator. All that
-/// then shows that the rows between were swallowed is a later quote out of place.
+/// A stray quote at the start of a field is closed by the next quote that comes before a separator,
+/// and swallows the rows in between. The only sign of that is a later quote out of place.
 fn may_swallow_rows() -> Error {
     bad_quote("a cell spans lines and a quote stands inside a field, so a stray quote may have swallowed rows")
         .or_option("if the cells of several lines are meant", "quotes", "doubled")

@@ -88,7 +88,7 @@ fn agree(source: &Source, readings: [&Rc<Reading>; 2], goal: Goal) -> Result<boo
     one.process_results(|one| other.process_results(|other| one.eq(other)))?
 }
 
-/// What must be the same for the goal: the hash of each key, or the place of each row that repeats.
+/// What two readings must share to meet the goal: each key's hash, or the range of each repeated row.
 fn outcome(
     source: &Source,
     reading: &Rc<Reading>,

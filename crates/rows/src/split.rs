@@ -1,6 +1,6 @@
 //! Finds where a row and its fields end, by the rules of CSV (RFC 4180).
 //!
-//! The `csv` crate gives no row's own bytes, and takes an unclosed quote for a long field.
+//! The `csv` crate is not used: it gives no row's raw bytes, and takes an unclosed quote for a long field.
 
 use std::ops::Range;
 
@@ -10,9 +10,9 @@ use crate::{BOM, Quotes};
 /// The bytes that give a file its structure.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Dialect {
-    /// A line feed, which takes a carriage return before it along, or else a carriage return.
+    /// A line feed (a carriage return before it is part of the line end), or else a carriage return.
     pub line_end: u8,
-    /// With none, a row is one field.
+    /// With no separator, a row is one field.
     pub separator: Option<u8>,
     pub quotes: Quotes,
 }
@@ -24,22 +24,22 @@ pub struct Splitter<'a> {
     marks: Marks<'a>,
     /// Where the next row starts.
     pub position: usize,
-    /// The first fields of the latest row, with any quotes. There is room for as many as are wanted.
+    /// The first `fields_wanted` fields of the latest row, including any quotes.
     pub fields: Vec<Range<usize>>,
     /// Has a field had a line end in it?
     pub has_spanned_lines: bool,
 }
 
 pub struct Row {
-    /// Without any byte-order mark, which joined files have inside, and without the line end.
+    /// The row without its line end or any byte-order mark, which concatenated files can have inside.
     pub content: Range<usize>,
     /// The number of its fields.
     pub width: usize,
-    /// Has it a quote that RFC 4180 forbids and that does no harm, as in `12" nail`?
+    /// Does the row have a harmless quote that RFC 4180 forbids, as in `12" nail`?
     pub has_stray_quote: bool,
 }
 
-/// Each has the place of the byte that is at fault.
+/// Why a row cannot be split. Each variant holds the offset of the byte at fault.
 #[derive(Clone, Copy, Debug)]
 pub enum Fault {
     /// The text ends inside a quoted field.
@@ -55,7 +55,7 @@ pub enum Fault {
 enum Strays {
     None,
     Harmless,
-    /// A field had an odd one before its end, which a later field's may close: `="a,b"`.
+    /// A field had an unpaired quote before its end, which a quote in a later field may close: `="a,b"`.
     Opened,
 }
 
@@ -89,7 +89,7 @@ impl<'a> Splitter<'a> {
         line
     }
 
-    /// The next row. A fault ends them, unless its line is taken whole.
+    /// The next row. After a fault, call `take_line_whole` before reading further rows.
     #[inline(always)]
     pub fn row(&mut self) -> Result<Row, Fault> {
         let text = self.text;
@@ -149,7 +149,8 @@ impl<'a> Splitter<'a> {
         if self.text.get(stop) != Some(&b'"') && after.iter().all(|byte| b" \r".contains(byte)) {
             return Ok(stop);
         }
-        // `"Weird Al" Yankovic` is one field, unless its quotes are odd or hide what would have ended it.
+        // `"Weird Al" Yankovic` is one field, unless a quote is unpaired or they enclose a separator
+        // or line end.
         let is_structure =
             |&byte: &u8| byte == self.dialect.line_end || Some(byte) == self.dialect.separator;
         if self.text[quote..closing].iter().any(is_structure) {

@@ -14,12 +14,13 @@ pub const SEPARATORS: [u8; 4] = [b',', b';', b'\t', b'|'];
 pub struct StrayQuotes {
     /// Does the user or the file's name say that it is a table?
     is_called_a_table: bool,
-    /// Could it start with a row of several fields?
+    /// Could the file's first line be a row of several fields?
     starts_as_a_table: bool,
-    /// The lines with such a quote, and whether any but the first had it beside a separator.
+    /// The number of lines with such a quote, and whether one after the file's first had it beside a
+    /// separator.
     lines: u64,
     is_beside_a_separator: bool,
-    /// Could the latest of them open a cell?
+    /// Could the latest such quote open a cell?
     is_open: bool,
     /// Cells that were opened and closed, less the quotes that did neither.
     cells: i64,
@@ -79,7 +80,7 @@ pub fn has_odd_quote(line: &[u8]) -> bool {
         && !is_odd(memmem::find_iter(line, b"\\\"").filter(is_escaped).count())
 }
 
-/// Do these bytes, from a quote outwards, put it at the edge of a field?
+/// Is a quote at the edge of a field? `outwards` gives the bytes next to it, leading away from it.
 fn edge<'a>(outwards: impl Iterator<Item = &'a u8>) -> Option<Edge> {
     match outwards.enumerate().find(|(_, byte)| **byte != b' ') {
         Some((_, byte)) if !SEPARATORS.contains(byte) && *byte != b'\r' => None,

@@ -8,7 +8,7 @@ use crate::key::unquote;
 use crate::split::{Dialect, Fault, Splitter};
 use crate::{Quotes, normal_name};
 
-/// The columns among which a name is looked for.
+/// The most columns that are searched for a name.
 const MAX_NAMES: usize = 100_000;
 
 pub struct Table<'a> {
@@ -19,7 +19,7 @@ pub struct Table<'a> {
 }
 
 pub struct Row<'a> {
-    /// With its line end.
+    /// The row's range in the text, including its line end.
     pub span: Range<usize>,
     pub text: &'a [u8],
     pub width: usize,
@@ -50,8 +50,8 @@ impl<'a> Table<'a> {
         Self { dialect, rows, fault: None }
     }
 
-    /// A row's fields as a user would read them. Text that is not UTF-8 is most likely from a spreadsheet
-    /// in western Europe or the Americas.
+    /// A row's fields as a user would read them. Text that is not UTF-8 is decoded as Windows-1252,
+    /// since it most likely comes from a spreadsheet in western Europe or the Americas.
     pub fn cells(&self, row: usize) -> impl Iterator<Item = String> {
         self.rows[row].filled.iter().map(|field| {
             let mut value = Vec::new();

@@ -36,7 +36,7 @@ impl Output {
         Self::new(Path::new("standard output"), file.map(|file| (file, None)), "")
     }
 
-    /// It is compressed if its name ends in `.gz` or `.zst`.
+    /// Opens an output for rows, which is compressed if its name ends in `.gz` or `.zst`.
     pub fn for_rows(path: &Path) -> Result<Self> {
         Self::new(
             path,
@@ -82,12 +82,12 @@ impl Output {
         }
     }
 
-    /// Hands over what has been written, if someone may be waiting for it.
+    /// Flushes the output unless it is a staged file, since a stream's reader may be waiting.
     pub fn flush_stream(&mut self) -> Result<()> {
         if self.staged.is_some() { Ok(()) } else { self.write(Write::flush) }
     }
 
-    /// After the last write.
+    /// Flushes the output and ends any compressed stream. Call it after the last write.
     pub fn finish(&mut self) -> Result<()> {
         self.write(|out| {
             out.flush()?;
@@ -99,7 +99,7 @@ impl Output {
         })
     }
 
-    /// If a shell's `>>` has us add to a file of text: its last byte so far.
+    /// If the output is standard output appended to a file (a shell's `>>`), that file's last byte so far.
     pub fn last_byte_before_ours(&self) -> Option<u8> {
         let is_added_to = self.staged.is_none() && self.file.metadata().ok()?.is_file();
         let mut earlier = File::open(is_added_to.then_some("/dev/stdout")?).ok()?;
@@ -114,7 +114,7 @@ impl Output {
         last.into_iter().rfind(|&byte| byte != 0)
     }
 
-    /// Once it is finished.
+    /// Would the output replace a longer file? Call this after `finish`.
     pub fn replaces_a_longer_file(&self) -> bool {
         let len =
             |metadata: io::Result<fs::Metadata>| metadata.map_or(0, |metadata| metadata.len());
@@ -139,7 +139,7 @@ impl Output {
         result.map_err(|error| self.explain(error))
     }
 
-    /// Puts a finished file in its place. If `durably`, that outlasts a loss of power.
+    /// Moves a finished file into place. With `durably`, the move survives a power loss.
     pub fn commit(self, durably: bool) -> Result<()> {
         let result = self.staged.map_or(Ok(()), |staged| staged.commit(&self.file, durably));
         result.map_err(|error| Error::writing(&self.name, error))

@@ -10,7 +10,7 @@ use xattr::FileExt;
 /// Linux keeps a file's access list in this extended attribute.
 const ACCESS_LIST: &str = "system.posix_acl_access";
 
-/// It is an error if that cannot be done: someone would gain or lose the right to read the rows.
+/// Fails if they cannot be copied, since someone would gain or lose the right to read the rows.
 pub fn copy(path: &Path, old: &Metadata, new: &File) -> io::Result<()> {
     let ours = new.metadata()?;
     if (ours.uid(), ours.gid()) != (old.uid(), old.gid()) {
@@ -25,7 +25,7 @@ pub fn copy(path: &Path, old: &Metadata, new: &File) -> io::Result<()> {
     for name in xattr::list(path).into_iter().flatten() {
         let copied = xattr::get(path, &name)
             .and_then(|value| new.set_xattr(&name, &value.unwrap_or_default()));
-        // Others, such as a security label, are the system's to set.
+        // Other attributes, such as a security label, are set by the system and may fail to copy.
         if name == ACCESS_LIST {
             copied?;
         }

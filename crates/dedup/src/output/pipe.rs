@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
-/// How long a reader may take nothing. It may be waiting for us to exit, and would then wait for ever.
+/// How long to wait on a reader that reads nothing. It may be waiting for us to exit, which would deadlock.
 pub const PATIENCE: Duration = Duration::from_secs(60);
 const LOOK_EVERY: Timespec = Timespec { tv_sec: 0, tv_nsec: 1_000_000 };
 
@@ -18,10 +18,10 @@ pub fn wait_until_read(pipe: &File, patience: Duration, notice: impl FnOnce()) -
     let mut notice = Some(notice);
     let (mut before, mut since) = (u64::MAX, Instant::now());
     loop {
-        // Only a pipe that has lost its reader is ready for no event.
+        // With no events requested, `poll` reports the pipe as ready only if its reader has closed it.
         let is_closed = poll(&mut [PollFd::new(pipe, PollFlags::empty())], Some(&LOOK_EVERY))
             .is_ok_and(|ready| ready > 0);
-        // At the writing end, Linux gives the unread bytes through the first, and macOS through the second.
+        // At the writing end, Linux gives the unread bytes through FIONREAD, and macOS as the file's length.
         let unread = rustix::io::ioctl_fionread(pipe).unwrap_or(0).max(pipe.metadata()?.len());
         if unread == 0 {
             return Ok(());

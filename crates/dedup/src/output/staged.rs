@@ -17,8 +17,8 @@ fn named() -> MutexGuard<'static, Vec<PathBuf>> {
     NAMED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// For a signal's handler: removes the unfinished files, and calls `end` before any other can be made
-/// or take its place.
+/// For a signal handler: removes the unfinished files, then calls `end` while holding the lock, so
+/// that no further named file can be created and none can be committed.
 pub fn remove_staged_files(end: &dyn Fn()) {
     let named = named();
     named.iter().for_each(|path| _ = fs::remove_file(path));
@@ -109,7 +109,7 @@ mod nameless {
         format!("/proc/self/fd/{}", file.as_raw_fd()).into()
     }
 
-    /// Some file systems, such as NFS, cannot.
+    /// Creates a file with no name. Returns `None` on file systems that cannot, such as NFS.
     pub fn create(folder: &Path) -> Option<File> {
         let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
         let file = File::from(open(folder, flags, Mode::from(0o666)).ok()?);

@@ -1,7 +1,7 @@
-//! Tells a header that no one declared from a row that an earlier run has had.
+//! Tells an undeclared header from a data row that an earlier run has already seen.
 //!
-//! In one run it makes no difference: the first row is always new. With a state, each later day's header
-//! is a repeat. It gives itself away by standing first again.
+//! In a single run it makes no difference: the first row is always new. With a state, the header of each later
+//! input looks like a repeat. It is recognised because an earlier input began with the same row.
 
 use filterbench_rows::{Block, Format, RowKind};
 use serde::{Deserialize, Serialize};
@@ -10,10 +10,10 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::{Error, Result};
 
 const MOST_REMEMBERED: usize = 100;
-/// The rows among which a header may stand, under its titles.
+/// How many leading rows are searched for a header, which may have title lines above it.
 const FIRST_ROWS: usize = 10;
 
-/// The hashes of the keys with which the latest tables began. A state that lacks the list may have had any.
+/// The hashes of the first keys of recent tables. `None` if the state lacks the list: any key may then match.
 #[derive(Clone, Default, Deserialize, Serialize)]
 pub struct FirstRows(Option<Vec<u64>>);
 
@@ -22,7 +22,8 @@ impl FirstRows {
         Self(Some(Vec::new()))
     }
 
-    /// Marks the first row of a run's first block as new if it is a header, and says whether it was not.
+    /// For a run's first block: if its first row is a header that looks like a repeat, marks the row
+    /// as new and returns true.
     pub fn spare_header(&mut self, block: &Block<'_>, new: &mut [bool]) -> Result<bool> {
         let separators = block.reading.possible_separators();
         let is_table = !separators.is_empty() || matches!(block.reading.format(), Format::Table(_));

@@ -1,4 +1,4 @@
-//! Recognises an input that has been through a state before, none of whose rows can be new.
+//! Recognises an input that was already run against this state, so that none of its rows can be new.
 
 use std::collections::VecDeque;
 
@@ -7,7 +7,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 const MOST_DIGESTS: usize = 2000;
 
-/// The sums of the hashes of a run's keys. The kept ones are the next input if they replace this one.
+/// The sums of the hashes of the keys that a run read and kept. `kept` recognises the run's output if
+/// it comes back as input, as it does when it replaces the input.
 #[derive(Clone, Copy, Default)]
 pub struct Digests {
     read: u64,

@@ -24,7 +24,7 @@ const MAX_DESCRIPTION: u64 = 16 << 20;
 
 #[derive(Deserialize, Serialize)]
 struct Description {
-    /// With none, the key is the whole row.
+    /// The key's columns. If empty, the key is the whole row.
     columns: Vec<String>,
     keys: u64,
     size: Size,
@@ -40,9 +40,9 @@ pub struct StateFile {
     columns: Vec<String>,
     history: History,
     first_rows: FirstRows,
-    /// Of this run.
+    /// The digests of this run's keys.
     digests: Digests,
-    /// Could the row that comes next be a header that no one has declared?
+    /// Could the next row be an undeclared header?
     may_meet_a_header: bool,
     has_kept_a_header: bool,
     _lock: File,
@@ -111,8 +111,8 @@ impl StateFile {
         Ok(Some(Approximate { filter, size: description.size, keys: description.keys }))
     }
 
-    /// Takes note of a block, of whose keys `new` says whether they are new. If it starts with the
-    /// header of an earlier run, that is marked as new, so that it is kept.
+    /// Records a block, where `new` says which of its keys are new. If the run's first row is the
+    /// header of an earlier run, that row is marked as new, so that it is kept.
     pub fn note(&mut self, block: &Block<'_>, new: &mut [bool]) -> Result<()> {
         if self.may_meet_a_header && !block.keys.is_empty() {
             self.may_meet_a_header = false;
@@ -122,8 +122,8 @@ impl StateFile {
         Ok(())
     }
 
-    /// What to say of this run. It is an error if its input is one that the state has had, and its
-    /// empty result would replace rows: those may be the only copy of that input's new ones.
+    /// Returns remarks on this run for the user. Fails if the state has seen this input before and the empty
+    /// result would replace a file with rows, which may be the only copy of the earlier result.
     pub fn review(&self, kept: &Output) -> Result<Vec<String>> {
         let state = self.path.display();
         let again =

@@ -123,7 +123,7 @@ impl Probes for BloomShape {
         scaling.scale(draw, self.bits)
     }
 
-    /// A byte and a table of masks take two instructions fewer than a word and a shift.
+    /// Sets bits by byte from a table of masks: two instructions fewer than with a word and a shift.
     #[inline(always)]
     fn raise(self, mut table: ViewMut<'_>, hash: u64) {
         static MASKS: [u8; 8] = [1, 2, 4, 8, 16, 32, 64, 128];

@@ -150,7 +150,7 @@ impl Probes for CountingShape {
         scaling.scale(draw, self.counters) * u64::from(self.counter_bits)
     }
 
-    /// Aligned words never straddle a cache line, but counters of some widths straddle those words.
+    /// Uses aligned words, which never straddle a cache line, unless counters of this width straddle them.
     #[inline(always)]
     fn split(self, bit: u64) -> (u64, u64) {
         let shift = bit & if self.counter_bits.is_power_of_two() { 63 } else { 7 };

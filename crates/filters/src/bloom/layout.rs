@@ -40,8 +40,8 @@ pub trait Layout: Sizing + Stored + Shape + Display {
         new: &mut [bool],
     );
 
-    /// What setting the keys' cells comes to, for at most [`chunk_len`](Self::chunk_len) keys: calls
-    /// `emit` with the offsets of some writes, and the argument that each is to be applied with.
+    /// Computes the writes that would set the keys' cells, for at most [`chunk_len`](Self::chunk_len) keys.
+    /// Calls `emit` with each group of writes: their offsets, and the argument to apply at each offset.
     fn writes(self, level: VectorLevel, hashes: &[u64], emit: &mut dyn FnMut(&[u64], &[u64]));
 
     /// Applies [`writes`](Self::writes), whose order does not matter.

@@ -56,14 +56,14 @@ impl<S: Layout> BloomFilter<S> {
     }
 
     fn allocate(shape: S, seed: u64) -> Result<Self, Error> {
-        Ok(Self::around(shape, seed, Table::zeroed(shape.memory_bytes())?))
+        Ok(Self::with_table(shape, seed, Table::zeroed(shape.memory_bytes())?))
     }
 
-    fn around(shape: S, seed: u64, table: Table) -> Self {
+    fn with_table(shape: S, seed: u64, table: Table) -> Self {
         Self { shape, table, hasher: Hasher::new(seed), level: VectorLevel::current() }
     }
 
-    /// Longer chunks take longer to set up.
+    /// Is the batch too short to be worth chunking? Longer chunks take longer to set up.
     fn is_short<K>(&self, keys: &[K]) -> bool {
         keys.len() < SHORTEST.max(self.shape.chunk_len() / 16)
     }
@@ -173,7 +173,7 @@ impl<S: Layout> Save for BloomFilter<S> {
     }
 
     fn load(input: impl Read + Seek) -> Result<Self, LoadError> {
-        stored::read(input).map(|(shape, seed, table)| Self::around(shape, seed, table))
+        stored::read(input).map(|(shape, seed, table)| Self::with_table(shape, seed, table))
     }
 }
 

@@ -10,7 +10,8 @@ use crate::probability::{binomial_mean, with_hash_collisions};
 
 /// The rate of a filter whose keys probe anywhere in `cells`.
 pub(super) fn scattered_rate(cells: u64, hashes: u32, keys: u64) -> f64 {
-    // Only throws into a fixed set of k cells, which includes the absent key's, matter.
+    // A throw is one probe by a member. Only throws into k fixed cells, which include the absent
+    // key's, matter.
     let watched = cells.min(hashes.into());
     let mut coverage = Coverage::new(cells, hashes, watched, 1);
     let throws = keys.saturating_mul(hashes.into());

@@ -16,16 +16,16 @@ use crate::table::{GUARD, ViewMut};
 use crate::vector::with_simd;
 use crate::{Insert, Key, KeyHash, KeyView, VectorLevel};
 
-/// The fewest keys that pay for starting a thread.
+/// The fewest keys per thread that make starting a thread worthwhile.
 const SHARE: usize = 1 << 16;
-/// The most byte keys that are hashed before their writes are made.
+/// The most byte keys that are hashed in one round, before their hashes are inserted.
 const ROUND: usize = 1 << 20;
 
 impl<S: Layout + Send + Sync> BloomFilter<S> {
     /// Builds the table that [`insert_batch`](Insert::insert_batch) would, on up to `threads` threads.
     ///
-    /// The threads share out the hashing of byte keys, for which the call holds up to 8 MiB, and
-    /// the cache misses of a table above 24 MiB. Other work is quicker on one thread, and stays there.
+    /// The threads share the hashing of byte keys, for which the call holds up to 8 MiB, and the cache misses
+    /// of a table above 24 MiB. Other work is quicker on one thread, so it runs on the caller's.
     pub fn insert_parallel<K: Key + Sync>(&mut self, keys: &[K], threads: NonZeroUsize) {
         let threads = threads.get().min(keys.len() / SHARE);
         if threads < 2 || !matches!(keys[0].view(), KeyView::Bytes(_)) {
@@ -91,7 +91,7 @@ fn on_threads<T: Send, R: Send>(
     })
 }
 
-/// Writes whose cache lines are on their way.
+/// Pending writes, whose cache lines are being prefetched.
 struct Queue {
     offsets: [u64; Self::ROOM],
     arguments: [u64; Self::ROOM],
@@ -99,7 +99,7 @@ struct Queue {
 }
 
 impl Queue {
-    /// What [`Region::take`] leaves, what it adds, and a vector's spill.
+    /// Room for a chunk left by [`Region::take`], the chunk that it adds, and a vector stored past the end.
     const ROOM: usize = 2 * CHUNK + 8;
 }
 
@@ -122,7 +122,7 @@ struct Region<'a, S> {
 }
 
 impl<S: Layout> Region<'_, S> {
-    /// Makes the writes that are waiting, and queues those of the given ones that lie in the region.
+    /// Queues the given writes that lie in the region, and applies the older ones when the queue is long.
     fn take(&mut self, offsets: &[u64], arguments: &[u64]) {
         for (offsets, arguments) in offsets.chunks(CHUNK).zip(arguments.chunks(CHUNK)) {
             let (waiting, this) = (self.queue.len, &mut *self);

@@ -1,4 +1,4 @@
-//! What the filters share that visit a key's cells one by one: `bloom`, `counting` and `blocked`.
+//! Code shared by the filters that visit a key's cells one by one: `bloom`, `counting` and `blocked`.
 
 use crate::key::MULTIPLIER;
 use crate::scaling::Scaling;
@@ -31,7 +31,7 @@ pub(super) trait Probes: Copy {
     /// The `len` that [`locate`](Self::locate) scales to.
     fn span(self) -> u64;
 
-    /// The first bit of the cell that a key probes with this one of its [`draws`].
+    /// The first bit of the cell that `draw`, one of the key's [`draws`], selects.
     fn locate(self, hash: u64, draw: u64, scaling: Scaling) -> u64;
 
     /// Do all of a key's cells share a word? Its probes then make one mask, and need one load.
@@ -46,7 +46,7 @@ pub(super) trait Probes: Copy {
         (bit / 64 * 8, bit % 64)
     }
 
-    /// The word with the cell whose lowest bit is `unit` one higher, unless that is saturated.
+    /// Returns `word` with one cell incremented, unless it is saturated. `unit` is the cell's lowest bit.
     #[inline(always)]
     fn raised(self, word: u64, unit: u64) -> u64 {
         word | unit

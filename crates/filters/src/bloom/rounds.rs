@@ -1,4 +1,4 @@
-//! Batches for any [`Probes`]: rounds of one probe for each key, in stages that each vectorise.
+//! Batch operations for any [`Probes`]. Each round makes one probe per key, in stages that vectorise.
 
 use super::probes::{Probes, bit_in_word, draws};
 use crate::batch::{Chunk, LONG_CHUNK};
@@ -12,7 +12,7 @@ type Stage = Buffer<u64, LONG_CHUNK>;
 impl<P: Probes> Rounds for P {}
 
 pub(super) trait Rounds: Probes {
-    /// The first bit of one probe of each key.
+    /// For each key, the first bit of the cell that it probes in the round with this `factor`.
     #[inline(always)]
     fn locate_each<'a>(self, hashes: &[u64], factor: u64, bits: &'a mut Stage) -> &'a [u64] {
         let locate =
@@ -111,7 +111,7 @@ pub(super) trait Rounds: Probes {
         }
     }
 
-    /// Raises one probe of every key, and repeats.
+    /// Sets the keys' cells in rounds, one cell of every key per round.
     #[inline(always)]
     fn raise_in_rounds(self, mut table: ViewMut<'_>, hashes: &[u64]) {
         let (mut buffers, mut units) = ([Stage::new(), Stage::new()], Stage::new());
@@ -125,7 +125,7 @@ pub(super) trait Rounds: Probes {
         }
     }
 
-    /// The lowest bit of each cell, in its word.
+    /// For each cell, a mask of its lowest bit within its word.
     #[inline(always)]
     fn units<'a>(self, bits: &[u64], units: &'a mut Stage) -> &'a [u64] {
         units.fill(bits.len(), |i| 1 << self.split(bits[i]).1)
@@ -147,7 +147,7 @@ pub(super) trait Rounds: Probes {
         }
     }
 
-    /// Calls `step` on each key in order, with the cells of the keys after it on their way.
+    /// Calls `step` on each key in order, while prefetching the cells of later keys.
     #[inline(always)]
     fn each_in_order(
         self,

@@ -10,7 +10,7 @@ use crate::probability::{least, with_hash_collisions};
 pub(super) struct Search<Rate> {
     pub(super) unit_bytes: u64,
     pub(super) max_units: u64,
-    /// The number of probes, if it is not to be chosen.
+    /// The number of probes, if the caller has fixed it.
     pub(super) hashes: Option<u32>,
     /// The model: the rate for a number of units, of probes and of keys.
     pub(super) rate: Rate,
@@ -33,7 +33,7 @@ impl<Rate: Fn(u64, u32, u64) -> f64> Search<Rate> {
                 while high < self.max_units && rate(high) > target {
                     high = (2 * high).min(self.max_units);
                 }
-                // Is it the many keys, or the low rate, that no table serves?
+                // Decides which error to report if no table is enough: too many keys, or too low a rate.
                 let is_many =
                     capacity as f64 * -target.log2() > (self.max_units * self.unit_bytes) as f64;
                 let unmet = || match is_many && target > with_hash_collisions(0.0, capacity) {

@@ -212,7 +212,7 @@ impl Shape for SplitBlockShape {
                 at_least_once(keys, 1.0 / HALVES as f64),
             )
         };
-        // The top halves do not divide evenly among the blocks, which matters in tables of many GiB.
+        // The hash's top 32 bits do not divide evenly among the blocks, which matters in tables of many GiB.
         let blocks = u64::from(self.blocks);
         let (each, spare) = (HALVES / blocks, HALVES % blocks);
         let rate_of = |(blocks, halves): (u64, u64)| {

@@ -2,7 +2,7 @@
 
 use crate::scaling::Scaling;
 
-/// Where a key can be stored, and as what.
+/// A key's two candidate buckets, and its fingerprint.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Spot {
     pub(super) first: u32,
@@ -42,8 +42,8 @@ impl Addressing {
     /// `(offset - bucket) mod buckets`, which is its own inverse.
     ///
     /// The offset must be far from linear in the fingerprint, or sums of offsets coincide and
-    /// evictions run in short cycles. With one multiplication, 4-bit fingerprints fill to 0.8
-    /// instead of 0.95; with two and a shift between them, they still fall short. A square does it.
+    /// evictions run in short cycles. With one multiplication, 4-bit fingerprints fill to 0.8 instead
+    /// of 0.95; with two and a shift between them, they still fall short. Squaring is enough.
     #[inline(always)]
     pub(super) fn other_bucket(self, bucket: u32, fingerprint: u32) -> u32 {
         let spread = fingerprint.wrapping_mul(0x9e37_79b1) ^ self.salt;
@@ -89,7 +89,7 @@ mod tests {
             }
             let chi_squared: f64 =
                 counts.iter().map(|count| (count - 1000.0).powi(2) / 1000.0).sum();
-            // 63 degrees of freedom pass 114 once in 10,000 tries.
+            // With 63 degrees of freedom, chi-squared exceeds 114 once in 10,000 tries.
             assert!(chi_squared < 114.0, "bits {shift}: {chi_squared}");
         }
     }

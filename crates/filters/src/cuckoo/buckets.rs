@@ -30,8 +30,8 @@ pub(super) struct Buckets<L> {
     pub(super) eviction: Eviction,
 }
 
-/// Evaluates the expression with `$name` bound to the buckets, in one copy for buckets that fit a
-/// single load and another for the rest.
+/// Evaluates the expression with `$name` bound to the buckets. The expression is compiled twice: once
+/// for narrow buckets, which fit a single load, and once for the rest.
 macro_rules! by_width {
     ($buckets:expr, |$name:ident| $work:expr) => {
         match $buckets.layout.narrow() {
@@ -48,7 +48,7 @@ macro_rules! by_width {
 }
 pub(super) use by_width;
 
-/// Like [`by_width`], with a third copy for narrow buckets that start on a byte. One key at a time,
+/// Like [`by_width`], with a third copy for narrow buckets that start on a byte. For one-key calls,
 /// the shifts that this saves are a sixth of a lookup's instructions.
 macro_rules! by_alignment {
     ($buckets:expr, |$layout:ident| $work:expr) => {
@@ -74,8 +74,8 @@ pub(super) enum Change {
 }
 
 impl Change {
-    /// For narrow buckets with these bits: is the change to the second, and which bits does it flip?
-    /// It flips none if it cannot be made.
+    /// Given the bits of a key's two narrow buckets, returns whether the change goes to the second
+    /// bucket, and the bits to flip there. No bits are flipped if the change cannot be made.
     #[inline(always)]
     pub(super) fn decide(
         self,
@@ -111,7 +111,7 @@ impl Change {
         flips != 0
     }
 
-    /// The same, with branches, for buckets of any width.
+    /// Like `apply`, but with branches, and for buckets of any width.
     #[inline(always)]
     fn apply_in_turn(self, layout: impl Layout, mut table: ViewMut<'_>, spot: Spot) -> bool {
         let Spot { first, second, fingerprint } = spot;
@@ -145,7 +145,7 @@ impl<L: Layout> Buckets<L> {
 
     #[inline(always)]
     pub(super) fn take(&self, table: ViewMut<'_>, spot: Spot) -> bool {
-        // While a miss is awaited, fewer instructions let more of the following keys start theirs.
+        // With fewer instructions per key, the CPU can start more later keys' loads during a cache miss.
         if table.read().is_remote() {
             return by_alignment!(self, |layout| {
                 table.read().prefetch(layout.start(spot.second) / 8);

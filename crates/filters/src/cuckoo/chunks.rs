@@ -13,7 +13,7 @@ use crate::table::{View, ViewMut};
 use crate::vector::vectorised;
 use crate::{Attempt, OnFull, VectorLevel};
 
-/// The spots of a chunk, a field to a slice.
+/// The spots of a chunk, with one slice for each field of `Spot`.
 #[derive(Clone, Copy)]
 struct Spots<'a> {
     first: &'a [u32],
@@ -174,7 +174,7 @@ impl<L: Layout> Buckets<L> {
         })
     }
 
-    /// Inserts the chunk's keys in order, and appends what became of each.
+    /// Inserts the chunk's keys in order, and appends each key's outcome to `attempts`.
     pub(super) fn attempt_chunk(
         &self,
         level: VectorLevel,
@@ -207,9 +207,9 @@ impl<L: Layout> Buckets<L> {
         flow
     }
 
-    /// Under breadth-first eviction: inserts the keys that were waiting, then those of the chunk
-    /// that have room. The rest wait for the next chunk, so that the misses of their searches
-    /// overlap. Appends the positions of keys that find no room.
+    /// For breadth-first eviction: inserts the waiting keys, then the chunk's keys that have a free
+    /// slot. The rest wait for the next chunk, so that the cache misses of their searches overlap.
+    /// Appends to `rejected` the positions of keys that find no room.
     pub(super) fn insert_chunk(
         &self,
         level: VectorLevel,

@@ -1,8 +1,8 @@
 //! How full a table can be, and how narrow its fingerprints, for its capacity to fit almost surely.
 //!
-//! An insert fails in one of two ways. The table as a whole is too full for an eviction to find a
-//! free slot, which is fitted to simulations. Or more keys than they can hold fall on one pair of
-//! buckets, which is computed; that happens in tiny tables, and with narrow fingerprints.
+//! An insert fails in one of two ways. Either the whole table is too full for an eviction to find a
+//! free slot; that limit is fitted to simulations. Or one pair of buckets gets more keys than it can
+//! hold, which happens in tiny tables and with narrow fingerprints; that chance is computed.
 
 use super::CuckooShape;
 use super::layout::{Layout, Rules};
@@ -10,14 +10,14 @@ use crate::probability::{binomial_mean, least};
 
 /// How far tables fill with the default `max_swaps`: fits to simulated fills.
 struct Fit {
-    /// Where the mean load at the first failure starts from, for 100 to 10 million keys.
+    /// The intercept of the fit to the mean load at the first failure, for 100 to 10 million keys.
     typical: f64,
-    /// The same for the lowest quantiles of up to 300,000 fills at each of eight sizes from 32 to
-    /// 2^18 slots, extrapolated. `examples/capacity_risk.rs` tests the result.
+    /// The intercept for the lowest quantiles of up to 300,000 fills at each of eight sizes from 32
+    /// to 2^18 slots, extrapolated. `examples/capacity_risk.rs` tests the result.
     safe: f64,
-    /// Each tenfold size has ten times the inserts that could fail.
+    /// The load lost per tenfold growth in size, which brings ten times as many inserts that could fail.
     per_decade: f64,
-    /// A small table's keys spread less evenly.
+    /// The load lost, times the square root of the slots, because a small table's keys spread less evenly.
     noise: f64,
 }
 
@@ -47,13 +47,13 @@ pub(super) fn typical_load(rules: &Rules, bucket_size: u32, slots: u64) -> f64 {
     (typical - per_decade * (slots as f64).log10()).min(1.0)
 }
 
-/// The load that it reaches in all but about one fill in ten million.
+/// The load that a table of `slots` slots reaches in all but about one fill in ten million.
 fn safe_load(rules: &Rules, bucket_size: u32, slots: u64) -> f64 {
     let Fit { safe, per_decade, noise, .. } = Fit::of(rules, bucket_size);
     safe - per_decade * (slots as f64).log10() - noise / (slots as f64).sqrt()
 }
 
-/// The chance of a crowded pair of buckets that is accepted.
+/// The highest acceptable chance that some pair of buckets gets more keys than it can hold.
 fn crowding_allowance(bucket_size: u32) -> f64 {
     if bucket_size == 1 { 2e-4 } else { 1.5e-7 }
 }
@@ -86,7 +86,7 @@ pub(super) fn default_buckets(rules: &Rules, bucket_size: u32, capacity: u64) ->
 /// Few fingerprints give few offsets between a key's buckets, so that keys crowd into fewer pairs.
 pub(super) fn is_wide_enough<L: Layout>(shape: &CuckooShape<L>) -> bool {
     let (rules, offsets) = (L::RULES, shape.buckets() / 2);
-    // With 1000 fingerprints to an offset, more make no difference.
+    // Beyond 1000 fingerprints per offset, more make no difference.
     let fingerprints = u64::from(shape.fingerprints()).min(1000 * offsets);
     let risk = binomial_mean(fingerprints, 1.0 / offsets as f64, |sharing_an_offset| {
         let share = sharing_an_offset as f64 / (fingerprints as f64 * offsets as f64);

@@ -44,14 +44,14 @@ impl<L: Layout> Buckets<L> {
     #[inline(always)]
     fn walk(self, mut table: ViewMut<'_>, spot: Spot, hash: u64) -> Attempt {
         let mut trail = SmallVec::<[L::Undo; 128]>::new();
-        let (mut dice, mut bucket) = Dice::start(hash, spot);
-        let mut homeless = spot.fingerprint;
+        let (mut rng, mut bucket) = WalkRng::start(hash, spot);
+        let mut carried = spot.fingerprint;
         for swaps in 1..=self.max_swaps {
-            let slot = dice.below(self.bucket_size);
-            let (victim, undo) = self.layout.swap(table.again(), bucket, slot, homeless);
-            (bucket, homeless) = (self.refuge(victim), victim.fingerprint);
+            let slot = rng.below(self.bucket_size);
+            let (victim, undo) = self.layout.swap(table.again(), bucket, slot, carried);
+            (bucket, carried) = (self.refuge(victim), victim.fingerprint);
             if self.layout.free_slots(table.read(), bucket) > 0 {
-                return Attempt { accepted: self.layout.put(table, bucket, homeless), swaps };
+                return Attempt { accepted: self.layout.put(table, bucket, carried), swaps };
             }
             trail.push(undo);
         }
@@ -61,14 +61,14 @@ impl<L: Layout> Buckets<L> {
         Attempt { accepted: false, swaps: self.max_swaps }
     }
 
-    /// Follows, without moving anything, the walks that the keys which are `stuck` will take, all
-    /// of them a step at a time. Their cache misses then overlap, and the real walks find their
-    /// buckets in the cache.
+    /// Prefetches for the random walks that the `stuck` keys will take, by following all the walks a
+    /// step at a time without moving anything. Their cache misses then overlap, and the real walks
+    /// find their buckets in the cache.
     #[inline(always)]
     pub(super) fn scout(self, table: View<'_>, hashes: &[u64], stuck: impl Fn(usize) -> bool) {
-        let mut walks = SmallVec::<[(Dice, u32); CHUNK]>::new();
+        let mut walks = SmallVec::<[(WalkRng, u32); CHUNK]>::new();
         for (_, &hash) in hashes.iter().enumerate().filter(|&(i, _)| stuck(i)) {
-            walks.push(Dice::start(hash, self.addressing.locate(hash)));
+            walks.push(WalkRng::start(hash, self.addressing.locate(hash)));
         }
         // A walk's buckets must still be cached when its turn comes.
         for _ in 0..self.max_swaps.min(100) {
@@ -77,37 +77,37 @@ impl<L: Layout> Buckets<L> {
             }
             let (all, mut kept) = (walks.as_mut_slice(), 0);
             for i in 0..all.len() {
-                let (mut dice, bucket) = all[i];
+                let (mut rng, bucket) = all[i];
                 let goes_on = self.layout.free_slots(table, bucket) == 0;
-                let slot = dice.below(self.bucket_size);
+                let slot = rng.below(self.bucket_size);
                 let next = std::hint::select_unpredictable(
                     goes_on,
                     self.refuge_from(table, bucket, slot),
                     bucket,
                 );
                 self.prefetch(table, next);
-                all[kept] = (dice, next);
+                all[kept] = (rng, next);
                 kept += usize::from(goes_on);
             }
             walks.truncate(kept);
         }
     }
 
-    /// Lists full buckets level by level, from the key's own two, until a key in one can move to a
-    /// bucket with room.
+    /// Breadth-first search: lists full buckets level by level, starting with the key's own two,
+    /// until a key in one of them can move to a bucket with room.
     #[inline(always)]
     fn search(self, table: ViewMut<'_>, spot: Spot) -> Attempt {
         let size = self.bucket_size as u8;
-        let mut listed = SmallVec::<[Lead; 256]>::new();
-        listed.push(Lead { bucket: spot.first, from: None, slots: (0, size) });
-        listed.push(Lead { bucket: spot.second, from: None, slots: (0, size) });
+        let mut listed = SmallVec::<[Node; 256]>::new();
+        listed.push(Node { bucket: spot.first, from: None, slots: (0, size) });
+        listed.push(Node { bucket: spot.second, from: None, slots: (0, size) });
         let mut allowance = self.max_swaps;
         for position in 0.. {
-            let Lead { bucket, slots: (start, end), .. } = listed[position as usize];
+            let Node { bucket, slots: (start, end), .. } = listed[position as usize];
             for slot in start..end {
                 let resident = self.layout.resident(table.read(), bucket, slot.into());
-                // A key seen from another window than its own can also slide within its own, to
-                // the slots of it that this one lacks.
+                // With overlapping windows, the resident's own window may differ from the one being searched.
+                // It can then also slide to the slots of its own window that this one lacks.
                 let slide = match resident.bucket.wrapping_sub(bucket) as i8 {
                     right @ 1.. if end == size => {
                         Some((resident.bucket, (size - right as u8, size)))
@@ -131,7 +131,7 @@ impl<L: Layout> Buckets<L> {
                             spot.fingerprint,
                         );
                     }
-                    listed.push(Lead { bucket, from: Some((position, slot)), slots });
+                    listed.push(Node { bucket, from: Some((position, slot)), slots });
                 }
             }
         }
@@ -144,7 +144,7 @@ impl<L: Layout> Buckets<L> {
     fn shift(
         self,
         mut table: ViewMut<'_>,
-        listed: &[Lead],
+        listed: &[Node],
         last: (u32, u8),
         refuge: u32,
         fingerprint: u32,
@@ -156,7 +156,7 @@ impl<L: Layout> Buckets<L> {
         let accepted = self.layout.put(table.again(), refuge, moved);
         let (mut vacated, mut swaps) = (Some(last), 0);
         while let Some((position, slot)) = vacated {
-            let Lead { bucket, from, .. } = listed[position as usize];
+            let Node { bucket, from, .. } = listed[position as usize];
             let moved = from.map_or(fingerprint, |from| resident(table.read(), from));
             self.layout.swap(table.again(), bucket, slot.into(), moved);
             (vacated, swaps) = (from, swaps + 1);
@@ -167,15 +167,15 @@ impl<L: Layout> Buckets<L> {
 
 /// A walk's random choices: the top bits of a linear congruential sequence, from the key's hash.
 #[derive(Clone, Copy)]
-struct Dice(u64);
+struct WalkRng(u64);
 
-impl Dice {
-    /// The dice, and the bucket in which the walk starts.
+impl WalkRng {
+    /// Returns the generator, and the bucket in which the walk starts.
     #[inline(always)]
     fn start(hash: u64, spot: Spot) -> (Self, u32) {
-        let mut dice = Self(hash);
-        let bucket = std::hint::select_unpredictable(dice.below(2) == 0, spot.first, spot.second);
-        (dice, bucket)
+        let mut rng = Self(hash);
+        let bucket = std::hint::select_unpredictable(rng.below(2) == 0, spot.first, spot.second);
+        (rng, bucket)
     }
 
     #[inline(always)]
@@ -187,10 +187,10 @@ impl Dice {
 
 /// A full bucket that a search has reached.
 #[derive(Clone, Copy)]
-struct Lead {
+struct Node {
     bucket: u32,
     /// The listed bucket, and its slot, whose key could move here.
     from: Option<(u32, u8)>,
-    /// The range of its slots that are new to the search.
+    /// The range of this bucket's slots that are new to the search.
     slots: (u8, u8),
 }

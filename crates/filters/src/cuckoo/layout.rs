@@ -15,7 +15,7 @@ pub struct Rules {
     pub(super) default_max_swaps: u32,
     /// Does a bucket start at every slot?
     pub(super) overlapping: bool,
-    /// The bits that a slot takes less than its fingerprint.
+    /// How many fewer bits a slot takes than its fingerprint has.
     pub(super) saved_bits: u32,
 }
 
@@ -43,7 +43,7 @@ impl Rules {
 /// A stored key, as far as the table knows it.
 #[derive(Clone, Copy)]
 pub struct Resident {
-    /// The bucket that it was put in. With windows, that may not be the one it was seen from.
+    /// The bucket that the key was put in. With windows, this may differ from the bucket that was read.
     pub(super) bucket: u32,
     pub(super) fingerprint: u32,
 }
@@ -57,8 +57,8 @@ pub trait Layout: Copy + Debug + Send + Sync + 'static {
 
     fn new(bucket_size: u32, fingerprint_bits: u32) -> Self;
 
-    /// The same layout with its width a constant, if a bucket fits one load. Code that branches on
-    /// this gets a copy with no loop over loads.
+    /// The same layout with its width as a constant, if a bucket fits one load. Code that branches on
+    /// the result is compiled to a separate copy with no loop over loads.
     fn narrow(self) -> Option<Self>;
 
     /// The same layout, if it is [`narrow`](Self::narrow) and every bucket starts on a byte, in a
@@ -71,7 +71,7 @@ pub trait Layout: Copy + Debug + Send + Sync + 'static {
     /// The bucket's first bit.
     fn start(self, bucket: u32) -> u64;
 
-    /// The bytes from a bucket's first to the last that its loads can touch.
+    /// The distance from a bucket's first byte to the last byte that its loads can touch.
     fn reach(self) -> u64;
 
     /// Does either of the key's buckets hold its fingerprint?
@@ -82,7 +82,7 @@ pub trait Layout: Copy + Debug + Send + Sync + 'static {
 
     fn free_slots(self, table: View<'_>, bucket: u32) -> u32;
 
-    /// The keys in a table that came from elsewhere, unless inserts could not have left it so.
+    /// Counts the keys in a loaded table. Returns `None` if no series of inserts could have produced it.
     fn count_keys(self, table: View<'_>, buckets: u32, bucket_size: u32) -> Option<u64>;
 
     /// Stores the fingerprint in a free slot, if the bucket has one.
@@ -91,16 +91,16 @@ pub trait Layout: Copy + Debug + Send + Sync + 'static {
     /// Frees a slot that holds the fingerprint, if the bucket has one.
     fn take(self, table: ViewMut<'_>, bucket: u32, fingerprint: u32) -> bool;
 
-    /// For a [`narrow`](Self::narrow) bucket's `bits`: its free slots.
+    /// The number of free slots in the `bits` of a [`narrow`](Self::narrow) bucket.
     fn free_in(self, bits: u64) -> u32;
 
-    /// For a narrow bucket's `bits`: does it hold the fingerprint?
+    /// Do the `bits` of a narrow bucket hold the fingerprint?
     fn found_in(self, bits: u64, fingerprint: u32) -> bool;
 
-    /// For a narrow bucket's `bits`: those that [`put`](Self::put) flips, if any.
+    /// The bits that [`put`](Self::put) would flip in the `bits` of a narrow bucket; 0 if it is full.
     fn put_in(self, bits: u64, fingerprint: u32) -> u64;
 
-    /// For a narrow bucket's `bits`: those that [`take`](Self::take) flips, if any.
+    /// The bits that [`take`](Self::take) would flip in the `bits` of a narrow bucket; 0 if nothing matches.
     fn take_in(self, bits: u64, fingerprint: u32) -> u64;
 
     /// The key in a slot that is in use.

@@ -4,7 +4,7 @@ use crate::batch::CHUNK;
 use crate::buffer::Buffer;
 use crate::table::View;
 
-/// Room for one value of each key of a chunk.
+/// A buffer with one value for each key of a chunk.
 pub(super) type Stage<T = u64> = Buffer<T, CHUNK>;
 
 /// A bit position in each of some buckets, and the word that was loaded there.
@@ -33,7 +33,7 @@ impl<'a> Loaded<'a> {
         Self { starts, words }
     }
 
-    /// As [`View::bits_from`].
+    /// The bits of the `i`th bucket, as [`View::bits_from`] would return them.
     #[inline(always)]
     pub(super) fn bits(self, i: usize) -> u64 {
         self.words[i] >> (self.starts[i] % 8)

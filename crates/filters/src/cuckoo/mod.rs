@@ -104,7 +104,7 @@ impl<L: Layout> CuckooFilter<L> {
         Ok(Self::around(shape, seed, Table::zeroed(shape.memory_bytes())?))
     }
 
-    /// Its length is 0, whatever the table holds.
+    /// Wraps an existing table. The filter's `len` starts at 0, whatever the table holds.
     fn around(shape: CuckooShape<L>, seed: u64, table: Table) -> Self {
         let hasher = Hasher::new(seed);
         let buckets = Buckets {
@@ -207,8 +207,8 @@ impl<L: Layout> Insert for CuckooFilter<L> {
         if accepted { Ok(()) } else { Err(Full) }
     }
 
-    /// Under [`Eviction::RandomWalk`] this keeps the keys' order. Under [`Eviction::BreadthFirst`]
-    /// keys that need an eviction wait a little, in the same way on every machine.
+    /// Under [`Eviction::RandomWalk`] this keeps the keys' order. Under [`Eviction::BreadthFirst`] keys that
+    /// need an eviction are put off until the end of their chunk, in the same way on every machine.
     fn insert_batch<K: Key>(&mut self, keys: &[K]) -> Result<(), Rejected> {
         let mut rejected = Vec::new();
         if keys.len() < SHORTEST {

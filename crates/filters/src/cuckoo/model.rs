@@ -32,7 +32,7 @@ impl<L: Layout> Shape for CuckooShape<L> {
         let keys = keys.min(self.slots());
         let buckets = f64::from(self.buckets);
         let each = 1.0 / (buckets * f64::from(self.fingerprints()));
-        // With an odd number of buckets, each fingerprint pairs one of them with itself.
+        // With an odd number of buckets, each fingerprint pairs one bucket with itself.
         let alone = f64::from(self.buckets % 2) / buckets;
         let rate = (1.0 - alone) * at_least_once(keys as f64, 2.0 * each)
             + alone * at_least_once(keys as f64, each);

@@ -16,7 +16,7 @@ pub type Windows = Packed<true>;
 #[derive(Clone, Copy, Debug)]
 pub struct Packed<const OVERLAPPING: bool> {
     slot_bits: u32,
-    /// The bits of a slot below its place.
+    /// The bits of a slot that hold the fingerprint, below any that record its place in a window.
     tag_bits: u32,
     /// The bits from the start of one bucket to the start of the next.
     stride: u32,
@@ -101,7 +101,7 @@ impl<const OVERLAPPING: bool> Packed<OVERLAPPING> {
         bits & self.first_slot(self.matches(bits, part, fingerprint))
     }
 
-    /// Flips the bits that `change` gives for the first part for which it gives any.
+    /// Calls `change` on each part until it returns some bits, and flips them. Returns whether it did.
     #[inline(always)]
     fn change_first(
         self,
@@ -246,7 +246,7 @@ impl<const OVERLAPPING: bool> Layout for Packed<OVERLAPPING> {
                     .sum(),
             );
         }
-        // A slot must name a window that there is.
+        // A used slot must have a nonzero fingerprint, and belong to a window that exists.
         (0..Self::RULES.slots(buckets.into(), bucket_size)).try_fold(0, |keys, slot| {
             let stored = table.bits_from(slot * u64::from(self.slot_bits)) & self.slot_mask();
             let place = stored >> self.tag_bits;

@@ -18,7 +18,7 @@ pub struct CuckooShape<L> {
 }
 
 impl<L: Layout> CuckooShape<L> {
-    /// The number of keys that it was sized for.
+    /// The number of keys that the filter was sized for.
     pub fn capacity(&self) -> u64 {
         self.capacity
     }

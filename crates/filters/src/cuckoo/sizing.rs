@@ -90,7 +90,7 @@ impl<L: Layout> Sizing for CuckooShape<L> {
 }
 
 impl<L: Layout> CuckooShape<L> {
-    /// Spends what whole-bit widths leave of a budget on more buckets, which lowers the rate.
+    /// Spends the budget left over by a whole-bit fingerprint width on more buckets, which lowers the rate.
     fn grown_to(self, bytes: u64) -> Self {
         let with_pairs = |pairs: u64| Self { buckets: 2 * pairs as u32, ..self };
         let too_many = least(1, MAX_BUCKETS / 2, |pairs| with_pairs(pairs).memory_bytes() > bytes);

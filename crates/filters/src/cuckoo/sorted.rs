@@ -13,7 +13,7 @@ use crate::table::{View, ViewMut};
 
 const CODE_BITS: u32 = 12;
 
-/// The rank of four ascending nibbles among all such, by the combinatorial number system.
+/// The rank of four ascending nibbles among all ascending quadruples, by the combinatorial number system.
 #[inline(always)]
 const fn encode([a, b, c, d]: [u32; 4]) -> u32 {
     // C(c + 2, 3) and C(d + 3, 4). The products are exact multiples of 3, so multiplying by the
@@ -42,7 +42,7 @@ static NIBBLES: [u32; 1 << CODE_BITS] = {
 pub struct SortedBuckets {
     /// The bits of a fingerprint below its top four.
     rest_bits: u32,
-    /// Does a bucket fit one 8-byte load? Buckets start at a multiple of 4 bits, and those of 64 on a byte.
+    /// Does a bucket fit one 8-byte load? Buckets start at a multiple of 4 bits, and 64-bit ones on a byte.
     one_load: bool,
 }
 
@@ -52,8 +52,8 @@ impl SortedBuckets {
         CODE_BITS + 4 * self.rest_bits
     }
 
-    /// The fingerprints in ascending order, so that free slots come first, from the bits at the
-    /// bucket's start and at its first and third rest.
+    /// Decodes the fingerprints in ascending order, so that free slots come first. The arguments are the
+    /// bucket's three fields: the code, the low bits of slots 0 and 1, and the low bits of slots 2 and 3.
     #[inline(always)]
     fn unpack(self, [head, low, high]: [u64; 3]) -> [u32; 4] {
         let (nibbles, width) = (NIBBLES[head as usize % NIBBLES.len()], self.rest_bits);
@@ -147,7 +147,7 @@ fn has([a, b, c, d]: [u32; 4], fingerprint: u32) -> bool {
     (a == fingerprint) | (b == fingerprint) | (c == fingerprint) | (d == fingerprint)
 }
 
-/// The sorted slots, with the first that holds `old` holding `new`.
+/// Replaces the first `old` in the sorted slots with `new`.
 #[inline(always)]
 fn replaced([a, b, c, d]: [u32; 4], old: u32, new: u32) -> [u32; 4] {
     let pick =

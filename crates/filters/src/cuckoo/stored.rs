@@ -47,7 +47,7 @@ impl<L: Layout> Save for CuckooFilter<L> {
     fn load(input: impl Read + Seek) -> Result<Self, LoadError> {
         let (shape, seed, table) = stored::read(input)?;
         let mut filter = Self::around(shape, seed, table);
-        // A checksum shows no accident, but any program can write one.
+        // The checksum rules out accidental damage, but another program could write an invalid table.
         let len =
             filter.buckets.layout.count_keys(filter.table.view(), shape.buckets, shape.bucket_size);
         filter.len = len.ok_or_else(|| {

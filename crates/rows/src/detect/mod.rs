@@ -14,7 +14,7 @@ use crate::table::Table;
 use crate::text::Window;
 use crate::{Error, Options, Quotes, Reading, json, scan};
 
-/// At least one reading that could be used.
+/// Returns the candidate readings, of which at least one is usable and not only a rival.
 pub fn readings(
     window: &mut Window,
     extension: &str,
@@ -32,7 +32,7 @@ pub fn readings(
     if options.columns.is_empty() || is_empty {
         return Ok(whole_rows(&hints, &tables));
     }
-    // One name with commas in it has reached us in pieces.
+    // The columns may be a single name that was split at its commas.
     let whole = [options.columns.join(",")];
     by_columns(&hints, &tables, &options.columns)
         .or_else(|error| by_columns(&hints, &tables, &whole).or(Err(error)))
@@ -55,8 +55,9 @@ fn starting_at(
     }
 }
 
-/// The likeliest header, where no name shows it: one with several fields, and then the one with the
-/// fewest rows of another width below it. A bare title needs a flawless table under it.
+/// The likeliest header when no column name identifies it. Prefers a row with several fields, and
+/// then the fewest rows of another width below it. A row right under a title is doubtful unless the
+/// rows below it all have its width.
 fn likeliest_header<'t>(
     hints: &Hints<'_>,
     tables: &'t [Table<'t>],
@@ -135,7 +136,7 @@ fn by_columns(
     if readings.iter().all(|reading| reading.is_only_a_rival) {
         return Err(no_such_column(hints, tables, &columns));
     }
-    // A header that comes again is no other reading.
+    // A header that is repeated further down does not make a separate reading.
     Ok(readings
         .into_iter()
         .unique_by(|reading| (reading.dialect, reading.key.clone(), reading.width))

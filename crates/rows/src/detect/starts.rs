@@ -7,25 +7,25 @@ use crate::table::{Row, Table};
 /// What is known of the table's first row.
 #[derive(Clone, Copy, PartialEq)]
 pub enum FirstRow {
-    /// It is the first that is not blank.
+    /// The first row that is not blank.
     First,
-    /// It has the names of the key's columns.
+    /// A row that has the names of the key's columns.
     Named,
-    /// It is a header, and the first row with several fields.
+    /// The first row with several fields, which is a header.
     Header,
-    /// It is the first row with several fields.
+    /// The first row with several fields, header or not.
     Any,
 }
 
 pub struct Start {
     pub row: usize,
-    /// The best that a table can have which starts here.
+    /// The best standing that a table starting at this row can have.
     pub standing: Standing,
-    /// False if rows of the table's own shape stand above, and only a blank row sets it apart from them.
+    /// False if rows of the table's own shape come above, with only a blank row between them and the table.
     pub is_likely: bool,
 }
 
-/// With `is_sure`, the table's separator is known to be the right one.
+/// Lists the rows at which the table could start. `is_sure` says that its separator is known to be right.
 pub fn starts(table: &Table<'_>, first_row: FirstRow, is_sure: bool) -> Vec<Start> {
     let rows = &table.rows;
     let is_one_column = table.dialect.separator.is_none();
@@ -40,7 +40,7 @@ pub fn starts(table: &Table<'_>, first_row: FirstRow, is_sure: bool) -> Vec<Star
             }
             _ => Standing::SetApart,
         };
-        // Under a wrong separator, the rows of the true table would be the titles.
+        // With a wrong separator, the real table's rows would pass for titles, so their number is compared.
         let count = |rows: &[Row<'_>]| {
             rows.iter().skip_while(|row| !row.is_content()).filter(|row| !row.is_blank()).count()
         };

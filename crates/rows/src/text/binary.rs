@@ -1,6 +1,6 @@
 //! Names the formats that users most often mistake for text. Any other is caught by its NUL bytes.
 
-/// What a file that starts so is, and what to do about it.
+/// If the file starts like a known binary format, a message that names the format and what to do.
 pub fn known_format(start: &[u8]) -> Option<&'static str> {
     Some(match start {
         [0x04, 0x22, 0x4d, 0x18, ..]

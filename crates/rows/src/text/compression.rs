@@ -12,7 +12,7 @@ const GZIP: &[u8] = b"\x1f\x8b";
 const ZSTD: &[u8] = b"\x28\xb5\x2f\xfd";
 /// `pzstd` starts with a frame that holds no text.
 const ZSTD_SKIPPED_FRAME: &[u8] = b"\x50\x2a\x4d\x18";
-/// Blocks that may wait for the reader.
+/// The most decompressed blocks that are queued for the reader.
 const BLOCKS_AHEAD: usize = 4;
 
 /// Says whether the input is compressed, and gives it back whole.
@@ -33,13 +33,13 @@ pub fn decompressed(input: Bytes) -> io::Result<Bytes> {
         ReadAhead::spawn("gzip", MultiGzDecoder::new(input))
     } else {
         let mut decoder = zstd::Decoder::with_buffer(input)?;
-        // As `zstd --long=31` writes.
+        // Accept the largest window, which `zstd --long=31` writes.
         decoder.window_log_max(usize::BITS.min(32) - 1)?;
         ReadAhead::spawn("zstd", decoder)
     }))
 }
 
-/// Hands out what a thread decodes. An empty block ends it.
+/// Reads the blocks that another thread decompresses. An empty block marks the end.
 struct ReadAhead {
     blocks: Receiver<io::Result<Vec<u8>>>,
     block: Cursor<Vec<u8>>,

@@ -14,8 +14,8 @@ pub use window::Window;
 
 type Bytes = Box<dyn Read + Send>;
 
-/// The first of these marks that the input starts with, and the whole input. It waits for no byte that
-/// it does not need, since a stream's next one may be long in coming.
+/// Returns the index of the first of `marks` that the input starts with, and the whole input. It
+/// reads no more bytes than it needs, since a stream's next byte may take long to arrive.
 fn leading_mark(mut input: Bytes, marks: &[&[u8]]) -> io::Result<(Option<usize>, Bytes)> {
     let mut start = Vec::new();
     while marks.iter().any(|mark| mark.len() > start.len() && mark.starts_with(&start))

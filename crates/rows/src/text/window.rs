@@ -11,7 +11,7 @@ use crate::{BLOCK, Error, MAX_ROW};
 pub struct Window {
     input: Bytes,
     pub encoding: Encoding,
-    /// The bytes up to `len` are read, and those before `start` are handed out.
+    /// `buffer[..len]` has been read, and `buffer[..start]` has been handed out.
     buffer: Vec<u8>,
     start: usize,
     len: usize,
@@ -73,7 +73,7 @@ impl Window {
         }
     }
 
-    /// Reads what has arrived. A long text is searched again after each call, so it grows by half at a time.
+    /// Reads what has arrived. Callers search the text again after each call, so a long text grows by half.
     pub fn read_more(&mut self) -> Result<(), Error> {
         self.lines_before = self.line_at(0) - 1;
         self.bytes_before = self.position();
