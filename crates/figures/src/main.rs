@@ -35,7 +35,7 @@ fn median_of<'a>(rows: impl Iterator<Item = &'a Row>, column: &str) -> Result<f6
     Ok(median(rows.map(|row| row[column].parse()).try_collect()?))
 }
 
-/// To that many significant digits.
+/// Formats the number with enough decimals to show `digits` significant digits.
 fn digits(number: f64, digits: i32) -> String {
     format!("{number:.*}", (digits - 1 - number.log10().floor() as i32).max(0) as usize)
 }

@@ -1,4 +1,4 @@
-//! Our throughput over each peer's, from `results/peers/trials.csv`: as `ratios.csv`, and as tables.
+//! Our throughput divided by each peer's, from `results/peers/trials.csv`: as `ratios.csv`, and as tables.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;

@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, Write};
 
 use crate::failure::{Failure, Result};
 
-/// Writes results to standard output. A reader that has seen enough, such as `head`, is no error.
+/// Writes results to standard output. A pipe that its reader closed early, as `head` does, is no error.
 pub fn print(content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let mut out = BufWriter::new(Printable::new(io::stdout().lock()));
     match content(&mut out).and_then(|()| out.flush()) {
@@ -29,7 +29,7 @@ pub fn say(message: impl std::fmt::Display) {
     _ = Printable::new(io::stderr()).write_all(format!("{message}\n").as_bytes());
 }
 
-/// Replaces control characters, but for line feeds and tabs. In a user's text they could clear the
+/// Replaces control characters other than line feeds and tabs. In a user's text they could clear the
 /// screen, or overwrite a figure with another.
 struct Printable<W> {
     out: W,

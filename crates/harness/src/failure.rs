@@ -8,19 +8,19 @@ pub type Result<T, E = Failure> = std::result::Result<T, E>;
 #[derive(Clone, Debug)]
 pub struct Failure {
     pub status: u8,
-    /// What went wrong, by itself.
+    /// What went wrong, without the `error:` prefix, the source snippet or the help.
     cause: String,
     /// The whole message.
     text: String,
 }
 
 impl Failure {
-    /// A wrong call or input.
+    /// A mistake in the command line or in an input, with exit status 2.
     pub fn input(cause: impl Display) -> Self {
         Self::rendered(&cause, format!("error: {cause}"))
     }
 
-    /// A wrong input, in a message that is already laid out.
+    /// Like `input`, but `text` is the whole message, already formatted.
     pub fn rendered(cause: impl Display, text: String) -> Self {
         Self { status: 2, cause: cause.to_string(), text }
     }
@@ -47,7 +47,7 @@ impl Failure {
         self.text.replacen("error", "warning", 1)
     }
 
-    /// Adds what to do about it.
+    /// Adds a `help:` line that says what to do.
     pub fn help(mut self, help: impl Display) -> Self {
         self.text += &format!("\nhelp: {help}");
         self

@@ -1,7 +1,7 @@
 //! Lets a command tidy up on Ctrl-C, SIGTERM or a hang-up.
 
-/// On such a signal, calls `tidy_up` on a thread of its own. That must end by calling its argument,
-/// which lets the signal end the process, so that a shell's loop around the command stops too.
+/// On one of those signals, calls `tidy_up` on a thread of its own. `tidy_up` must finish by calling its
+/// argument, which lets the signal end the process, so that a shell's loop around the command stops too.
 #[cfg(unix)]
 pub fn on_signal(tidy_up: impl FnOnce(&dyn Fn()) + Send + 'static) {
     use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
@@ -19,7 +19,7 @@ pub fn on_signal(tidy_up: impl FnOnce(&dyn Fn()) + Send + 'static) {
     std::thread::spawn(move || {
         if let Some(signal) = signals.forever().next() {
             tidy_up(&|| match std::process::id() {
-                // No signal ends the first process of a container, so it exits as a shell would report one.
+                // The signal cannot end PID 1, as in a container, so exit with the status a shell would show.
                 1 => signal_hook::low_level::exit(128 + signal),
                 _ => _ = signal_hook::low_level::emulate_default_handler(signal),
             });

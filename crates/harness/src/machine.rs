@@ -49,13 +49,13 @@ impl Machine {
         }
     }
 
-    /// Can their timings be pooled? The cores that a job is given may differ between like machines.
+    /// Can the two machines' timings be pooled? Core counts are ignored, as they vary with a job's limits.
     pub fn times_like(&self, other: &Self) -> bool {
         self.to_string() == other.to_string()
     }
 }
 
-/// Everything but the cores.
+/// Shows everything but the number of cores.
 impl fmt::Display for Machine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { cpu, os, architecture, vector_level, huge_pages, .. } = self;

@@ -36,8 +36,8 @@ macro_rules! adapt {
 adapt!(fastbloom::BloomFilter, as_slice);
 adapt!(sbbf_rs_safe::Filter, as_bytes);
 
-/// sbbf-rs-safe calls the kernel of sbbf-rs through a pointer that it stores. Named directly, in a
-/// native build, that kernel is inlined, which is about twice as fast in cache.
+/// sbbf-rs-safe calls the kernel of sbbf-rs through a stored function pointer. This type calls the kernel
+/// directly, so that a native build inlines it, which is about twice as fast in cache.
 struct Inlined(Peer<sbbf_rs_safe::Filter>);
 
 impl Filter for Inlined {
@@ -97,7 +97,7 @@ fn split_block<F: Insert + Send + Sync + 'static>(
 ) -> Family {
     Family::new(name, about, move |request| {
         let shape = request.size(SplitBlock::builder()).shape()?;
-        // It takes whole bits per key, so it is told of one-bit keys.
+        // The crate takes only whole bits per key, so ask for 1 bit per key and as many keys as bits.
         let build = move |seed| {
             Ok(wrap(Peer(sbbf_rs_safe::Filter::new(1, shape.bits() as usize), Fold::new(seed))))
         };

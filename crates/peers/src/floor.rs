@@ -9,7 +9,7 @@ use memmap2::MmapMut;
 
 const LINE: usize = 64;
 const HUGE_PAGE: usize = 2 << 20;
-/// Tables above this size are prefetched, this many keys ahead.
+/// Lookups in a table larger than `NEAR_BYTES` prefetch `AHEAD` keys ahead.
 const NEAR_BYTES: usize = 4 << 20;
 const AHEAD: usize = 128;
 

@@ -39,7 +39,7 @@ pub fn xorf() -> Family {
         "the xorf crate's binary fuse filter: always 8 bits, built once",
         |request| {
             let capacity = request.capacity()?;
-            // While it is built, it needs about 32 bytes a key.
+            // Building the filter needs about 32 bytes a key.
             let design = Design::new(32 * capacity, move |seed| {
                 Ok(Peer {
                     fold: Fold::new(seed),

@@ -160,7 +160,7 @@ pub fn cuckoofilter() -> Family {
 pub fn qfilter() -> Family {
     Family::new("qfilter", "the qfilter crate: a rank-and-select quotient filter", |request| {
         let target = request.fp_target()?;
-        // It holds up to 95% of its slots, with 2.125 bits for each besides the remainder.
+        // qfilter fills up to 95% of its slots, and a slot takes 2.125 bits besides the remainder.
         design(request, (4.0 - target.log2()) as u64, move |slots| {
             Ok(qfilter::Filter::new(slots * 9 / 10, target)?)
         })

@@ -33,14 +33,14 @@ pub fn failed(detail: impl ToString) -> Stop {
     (Status::Failed, detail.to_string())
 }
 
-/// One filter, with its defaults.
+/// The filter being checked. Its parameters keep their defaults unless a check sets them.
 pub struct Candidate<'a> {
     pub filter: &'static str,
     pub registry: &'a Registry,
 }
 
 impl Candidate<'_> {
-    /// The grid of a sweep of this filter that has these further lines.
+    /// The grid of a `[[sweep]]` of this filter, with `lines` of TOML added to the sweep.
     pub fn grid(&self, lines: &str) -> Result<Grid, Stop> {
         let source =
             Source::new("check", format!("[[sweep]]\nfilter = {:?}\n{lines}", self.filter));
@@ -50,7 +50,7 @@ impl Candidate<'_> {
             .map_err(|failure| (Status::Skipped, failure.cause().into()))
     }
 
-    /// That grid's points. The check is skipped if the filter refuses them all.
+    /// The points of [`grid`](Self::grid). The check is skipped if the filter refuses them all.
     pub fn points(&self, lines: &str) -> Result<Vec<Point>, Stop> {
         let Grid { points, skipped, .. } = self.grid(lines)?;
         match skipped.into_keys().next().filter(|_| points.is_empty()) {

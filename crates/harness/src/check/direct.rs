@@ -19,13 +19,13 @@ fn batches(mut numbers: &[u64]) -> impl Iterator<Item = &[u64]> {
     })
 }
 
-/// Members and absent keys, in turn.
+/// The numbers of members and of absent keys, alternating.
 fn mixed() -> Vec<u64> {
     (0..KEYS).flat_map(|number| [number, probe(number)]).collect()
 }
 
-/// Compares the memory that the process gains with what the filter says that it holds. The table is
-/// too large for an allocator to take it from memory that it already has.
+/// Compares the growth of the process's resident memory with the memory that the filter reports. The
+/// table is so large that the allocator cannot serve it from memory that it already has.
 pub fn memory(candidate: &Candidate<'_>) -> Verdict {
     let unknown = || (Status::Skipped, "this system does not tell a process's memory".into());
     let point = candidate.points("capacity = '30M'\nfp_target = '0.1%'")?.remove(0);
@@ -38,7 +38,7 @@ pub fn memory(candidate: &Candidate<'_>) -> Verdict {
         trial.filter.memory_bytes(),
     );
     let seen = format!("holds {} and reports {}", bytes(held), bytes(reported));
-    // Page padding, and our own buffers.
+    // The margin allows for page padding and for the harness's own buffers.
     if held <= reported + reported / 50 + (3 << 20) { Ok(seen) } else { Err(failed(seen)) }
 }
 
@@ -57,7 +57,7 @@ pub fn lookups_match(candidate: &Candidate<'_>) -> Verdict {
     Ok(format!("{} lookups", points.len() * numbers.len()))
 }
 
-/// Two filters with one seed take the same keys, then lose half: one in batches, one a key at a time.
+/// Two filters with the same seed insert the same keys and remove half: one in batches, one key by key.
 pub fn changes_match(candidate: &Candidate<'_>) -> Verdict {
     let (members, points) = (Vec::from_iter(0..KEYS), candidate.points(SWEEP)?);
     for point in &points {

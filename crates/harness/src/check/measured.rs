@@ -14,7 +14,7 @@ use crate::vocabulary::{Counts, Unit};
 
 /// Tiny, odd, and on both sides of a power of two, where sizing and addressing tend to go wrong.
 const CAPACITIES: &str = "capacity = [1, 2, 7, 100, 1000, 4095, 4097, 10007]";
-/// The chance that one test of a sound filter's rate fails it.
+/// The chance that a correct filter fails one test of its rate.
 const SIGNIFICANCE: f64 = 1e-5;
 
 fn measure(

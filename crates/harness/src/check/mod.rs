@@ -24,7 +24,7 @@ pub struct Checked {
 pub fn run(filter: &'static str, registry: &Registry) -> Vec<Checked> {
     type Check = fn(&Candidate<'_>) -> Verdict;
     let checks: [(&str, Check); 10] = [
-        // First, while the allocator has the least freed memory to hand out again.
+        // This runs first, while the allocator has the least freed memory to reuse.
         ("memory as reported", direct::memory),
         ("takes its capacity", measured::capacity),
         ("keeps keys to the first failure", |it| measured::keeps_keys(it, "measure = 'fill'")),

@@ -1,4 +1,4 @@
-//! A flag for each key of an experiment, for the commands that write their own.
+//! A flag for each key of an experiment, for the commands that build an experiment from their flags.
 
 use std::path::Path;
 
@@ -70,14 +70,14 @@ fn reading_argument(option: &ReadingOption, heading: &'static str) -> Arg {
     }
 }
 
-/// The flags that say how the files of `dedup` are meant.
+/// The flags that say how `dedup` parses its files.
 pub fn reading() -> impl Iterator<Item = Arg> {
     reading::ALL
         .iter()
         .map(|option| reading_argument(option, "How the files are read").long(option.flag()))
 }
 
-/// The same for key files. They also answer to `dedup`'s names, unless a filter has taken one.
+/// The flags for parsing key files. `dedup`'s names are aliases, unless a parameter has the same name.
 pub fn key_file_reading(registry: &Registry) -> impl Iterator<Item = Arg> {
     let taken =
         Vec::from_iter(registry.parameters().iter().map(|each| each.name.replace('_', "-")));

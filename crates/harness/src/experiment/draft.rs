@@ -1,4 +1,4 @@
-//! Writes a command's flags as an experiment file, so that flags and files take one path.
+//! Turns a command's flags into an experiment file, so that the same code parses flags and files.
 
 use super::{Source, Span};
 use crate::failure::{Failure, Result};
@@ -21,7 +21,7 @@ pub struct Given {
 }
 
 impl Given {
-    /// What the flags say about how a file is meant.
+    /// The options for parsing a file of rows, as the flags set them.
     pub fn reading(&self) -> Result<filterbench_rows::Options> {
         let columns = self.get(KEY_COLUMN).map(|flag| reading::columns(&flag.values[0]));
         let mut options = filterbench_rows::Options {
@@ -52,7 +52,7 @@ impl Given {
     }
 }
 
-/// An experiment file, a line at a time.
+/// Builds the text of an experiment file, a line at a time.
 #[derive(Clone, Default)]
 pub struct Draft {
     text: String,
@@ -81,7 +81,7 @@ impl Draft {
         self
     }
 
-    /// Like [`set`](Self::set), and errors in these values point at their flags.
+    /// Like [`set`](Self::set) for each flag, but an error in one of these values points at the flag.
     pub fn flags<'a>(&mut self, flags: impl IntoIterator<Item = &'a Flag>) -> &mut Self {
         for Flag { key, values } in flags {
             let name = format!("--{} ", key.replace('_', "-"));
@@ -100,7 +100,7 @@ impl Draft {
         self
     }
 
-    /// Returns where each value went.
+    /// Writes `key = values`, and returns the span of each value in the text.
     fn write(&mut self, key: &str, values: &[String]) -> Vec<Span> {
         let is_long = values.iter().map(String::len).sum::<usize>() > 200;
         let (open, between, close) = match (values.len(), is_long) {

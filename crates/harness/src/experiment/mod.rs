@@ -1,4 +1,4 @@
-//! An experiment as its file or its flags describe it, checked, with each value's place kept.
+//! A checked experiment, from a file or from flags. Each value keeps its span, for error messages.
 
 mod draft;
 mod names;

@@ -98,7 +98,7 @@ impl Known<'_> {
     }
 }
 
-/// What the chart's kind needs of its axes, if they do not give it.
+/// The error message, if the chart's axes or series do not suit its kind.
 fn fault_of_kind(chart: &Chart) -> Option<&'static str> {
     let is_metric =
         |axis: &Option<Name>| axis.as_ref().map(|name| metrics::named(&name.text).is_some());
@@ -144,7 +144,7 @@ pub fn check_names(
         if let Some(fault) = fault_of_kind(chart) {
             return Err(source.error(&chart.span, fault));
         }
-        // The y that a kind falls back on must be measured too.
+        // If the chart uses its kind's default y, that metric must be measured too.
         if let Some([_, y]) =
             chart.kind.and_then(|kind| kind.traits().axes).filter(|_| chart.y.is_none())
         {

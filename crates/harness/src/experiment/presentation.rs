@@ -13,7 +13,7 @@ pub struct Presentation {
     pub title: Option<String>,
     /// Paragraphs that go with the findings.
     pub notes: Vec<String>,
-    /// The filter that the others are set against.
+    /// The filter that the others are compared with.
     pub baseline: Option<Written>,
     /// What a false positive costs, in nanoseconds.
     pub fp_cost: Option<f64>,
@@ -21,7 +21,7 @@ pub struct Presentation {
     pub references: Vec<Reference>,
 }
 
-/// The name of a parameter or a metric. Which exist is known only once there is a run.
+/// The name of a parameter or a metric. It is checked later, when the run's columns are known.
 #[derive(Clone, Default)]
 pub struct Name {
     pub text: String,
@@ -81,7 +81,7 @@ pub struct Reference {
     pub tolerance: f64,
 }
 
-/// A `where` table: the values that each of some parameters must be among.
+/// A `where` table: some parameters, each with the values that it may have.
 #[derive(Clone, Default)]
 pub struct Selection(pub Vec<(Name, Vec<Value>)>);
 
@@ -108,7 +108,7 @@ impl Selection {
         Ok(Self(conditions))
     }
 
-    /// Where the settings lack a parameter, `is_ignored` says whether its condition is passed over or fails.
+    /// Do the settings meet every condition? One on a missing parameter passes only if `is_ignored` says so.
     pub fn matches(&self, settings: &Settings, is_ignored: impl Fn(&str) -> bool) -> bool {
         self.0.iter().all(|(name, wanted)| match settings.get(&name.text) {
             Some(value) => wanted.contains(value),

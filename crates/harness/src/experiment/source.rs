@@ -13,7 +13,7 @@ use crate::vocabulary::parse_number;
 use crate::vocabulary::reading::Spelling;
 use crate::vocabulary::standard::KEY_FILE;
 
-/// Bytes of a source's text.
+/// A range of bytes in a source's text.
 pub type Span = Range<usize>;
 
 const MAX_BYTES: u64 = 16 << 20;
@@ -21,7 +21,7 @@ const MAX_BYTES: u64 = 16 << 20;
 pub struct Source {
     name: String,
     text: String,
-    /// For text that was made from flags: the flags, and where each span of the text came from.
+    /// For text made from flags: the command line, and pairs of (span of the text, span of that line).
     pub(super) flags: Option<(String, Vec<(Span, Span)>)>,
 }
 
@@ -57,7 +57,7 @@ impl Source {
         &self.name
     }
 
-    /// How its user would write an option of a key file.
+    /// Whether the user writes a key file's options as flags or as keys of a sweep.
     pub fn spelling(&self) -> Spelling {
         if self.flags.is_some() { Spelling::KeyFileFlag } else { Spelling::SweepKey }
     }
@@ -66,7 +66,7 @@ impl Source {
         &self.text
     }
 
-    /// The text, with its key files, which are relative to `from`, named relative to `to`.
+    /// The text, with the paths of key files rewritten from relative to `from` to relative to `to`.
     pub fn moved(&self, from: &Path, to: &Path) -> String {
         let mut text = self.text.clone();
         let Ok(document) = self.document() else { return text };
@@ -75,7 +75,7 @@ impl Source {
             .into_iter()
             .flat_map(|(sweep, _)| self.list(sweep, KEY_FILE).unwrap_or_default());
         for Written { text: file, span } in files.rev() {
-            // The file may be on another machine, and its folder with it.
+            // The file and its folder may exist only on another machine, so `canonicalize` can fail.
             let whole =
                 |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
             let paths = whole(&from.join(file)).zip(whole(to));

@@ -16,7 +16,7 @@ pub(super) const TOP_KEYS: [&str; 6] = ["title", "seed", "trials", "notes", "bas
 
 pub struct Sweep {
     pub span: Span,
-    /// How its key files are meant, but for their columns.
+    /// How to parse the sweep's key files. The key's columns are not set here, since they can be swept.
     pub reading: filterbench_rows::Options,
     axes: Vec<Swept>,
 }
@@ -105,7 +105,7 @@ impl Sweep {
         words(FILTER).unique().cartesian_product(measures.sorted().dedup().collect_vec()).collect()
     }
 
-    /// What each filter and measure of the sweep makes of this key.
+    /// The definition of this key for each of the sweep's filters and measures to which it applies.
     fn definitions(&self, name: &str, registry: &Registry) -> Vec<Parameter> {
         let pairs = self
             .pairs()

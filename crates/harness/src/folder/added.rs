@@ -1,9 +1,9 @@
-//! Columns that a user added to `trials.csv`. They mean nothing to us, and stay with their trials.
+//! Columns that a user added to `trials.csv`. Their cells are kept with their trials, and never interpreted.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-/// Its name, and how many added columns before it have that name too.
+/// A column's name, and how many earlier added columns have the same name.
 pub type AddedColumn = (Arc<str>, usize);
 
 /// The cells of one configuration that are not empty, by repeat and column.
@@ -31,7 +31,7 @@ impl AddedCells {
         }
     }
 
-    /// Takes the other's cells where it has none.
+    /// Adds the cells of `other`. Where both have a cell, that of `self` is kept.
     pub fn absorb(&mut self, mut other: Self) {
         other.0.append(&mut self.0);
         *self = other;

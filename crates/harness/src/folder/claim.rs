@@ -8,7 +8,7 @@ use super::{Earlier, Folder, Manifest, digest};
 use crate::experiment::Source;
 use crate::failure::{Failure, Result};
 
-/// What a run measures or derives. The trials go first, so that none outlives its description.
+/// The result files, in order of removal. The trials go first, so that they never outlive their description.
 const RESULTS: [&str; 6] = [TRIALS, SWAPS, PENDING_SWAPS, SUMMARY, SWAP_TAILS, REPORT];
 
 /// What the user allows.
@@ -21,8 +21,8 @@ pub struct Allowed {
 }
 
 impl Folder {
-    /// The folder's earlier run, if a new one with this manifest can keep its trials. It is an error if the
-    /// new run would overwrite anything else. An `experiment.toml` with one of these texts may be overwritten.
+    /// The folder's earlier run, if a new run with this manifest can keep its trials. Fails if the new run
+    /// would overwrite anything else. An `experiment.toml` equal to a text in `experiment` may be replaced.
     pub fn earlier(
         &self,
         experiment: [&str; 2],
@@ -85,12 +85,12 @@ impl Folder {
     const WAYS_OUT: &str =
         "choose another folder with --out, or replace the run that is there with --fresh";
 
-    /// The refusal to run in a folder that holds this.
+    /// The error that refuses a folder because it holds `what`.
     pub fn holds(&self, what: &str) -> Failure {
         Failure::input(format!("{} holds {what}", self.0.display())).help(Self::WAYS_OUT)
     }
 
-    /// Did a run write here? Either file will do, so that `--fresh` can replace a damaged run.
+    /// Did a run write here? `trials.csv` or `run.json` suffices, so `--fresh` can replace a damaged run.
     fn is_ours(&self) -> bool {
         let start = |name| {
             let mut text = String::new();
@@ -109,7 +109,7 @@ impl Folder {
         self.remove_charts_but(&[])
     }
 
-    /// A chart's first line has the name that it was drawn under, so a renamed copy is the user's too.
+    /// Is the file the user's? Our charts have their file name in line 1, so a renamed copy is the user's.
     pub fn is_users_chart(&self, file: &str) -> bool {
         let (path, mark) =
             (self.0.join(super::CHARTS).join(file), format!("data-filterbench=\"{file}\""));

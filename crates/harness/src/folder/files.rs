@@ -8,10 +8,10 @@ use same_file::Handle;
 
 use crate::failure::{Failure, Result};
 
-/// Starts the name of a file that is not yet in its place.
+/// The prefix of a staged file, which is renamed once it is completely written.
 const PREFIX: &str = ".filterbench-unfinished-";
 
-/// A lock on the folder itself would not reach other clients of NFS.
+/// The lock file. A lock on the folder itself would not be seen by other NFS clients.
 const LOCK: &str = ".filterbench-lock";
 
 pub struct Folder(pub(super) PathBuf);
@@ -37,7 +37,7 @@ impl Folder {
         &self.0
     }
 
-    /// Makes the folder if need be.
+    /// Locks the folder, and first creates it if necessary.
     pub fn lock(&self) -> Result<Lock> {
         let cannot_use = |error| {
             Failure::input(format!("cannot write to the folder {}: {error}", self.0.display()))
@@ -46,7 +46,7 @@ impl Folder {
         let path = self.0.join(LOCK);
         let file = File::options().create(true).read(true).write(true).truncate(false).open(&path);
         let file = file.and_then(Handle::from_file).map_err(cannot_use)?;
-        // Not every file system has locks. And a run that has just ended may have removed this very file.
+        // Some file systems have no locks. Also, a run that just ended may have removed the file we opened.
         let is_held = matches!(file.as_file().try_lock(), Err(fs::TryLockError::WouldBlock));
         if is_held || !Handle::from_path(&path).is_ok_and(|current| current == file) {
             let failure = Failure::input(format!("another run is using {}", self.0.display()));
@@ -65,7 +65,7 @@ impl Folder {
         self.replace(name, content, |_| Ok(()))
     }
 
-    /// The same for a file that cannot be derived again, and so must outlast a loss of power.
+    /// Like `write`, for a file that cannot be derived again, and so must survive a power failure.
     pub(super) fn store(
         &self,
         name: &str,

@@ -10,7 +10,7 @@ use super::{Columns, Folder, PENDING_SWAPS, TRIALS, swaps, trials};
 use crate::failure::{Failure, Result};
 use crate::vocabulary::{Counts, Settings, Swaps};
 
-/// A loss of power costs the trials of about this long before it.
+/// How often the files are synced. A power failure loses the trials of about this much time.
 const SYNC_EVERY: Duration = Duration::from_secs(5);
 
 pub struct Journal {
@@ -19,13 +19,13 @@ pub struct Journal {
     files: Mutex<Files>,
 }
 
-/// The open files. Nothing is written while this is held.
+/// The open files. Holding their lock keeps other threads from writing to them.
 pub struct Files {
     trials: File,
     swaps: Option<File>,
     pub added: u64,
     synced: Instant,
-    /// After a write has failed, another could follow half a row.
+    /// The first write error. Nothing is written after it, since the file may end in half a row.
     fault: Option<Failure>,
 }
 
@@ -67,7 +67,7 @@ impl Journal {
         files.fault.clone().map_or(Ok(()), Err)
     }
 
-    /// The histogram goes first: one without its row is passed over.
+    /// Writes the histogram before the row, because the reader ignores a histogram that has no row.
     fn append(&self, files: &mut Files, row: &[u8], histogram: Option<String>) -> io::Result<()> {
         if let Some(line) = histogram {
             let file = match &mut files.swaps {

@@ -12,20 +12,20 @@ use crate::failure::{Failure, Result};
 use crate::machine::Machine;
 use crate::vocabulary::{Shard, Unit};
 
-/// The version of a run's folder as a whole.
+/// The version of the format, which covers all files in a run's folder.
 const FORMAT: u64 = 2;
 
-/// A field with a default is one that format 1 lacks.
+/// The contents of `run.json`. Fields with a serde default are those that format 1 lacks.
 #[derive(Deserialize, Serialize)]
 pub struct Manifest {
     pub format: u64,
     pub build: Build,
-    /// Those that measured some of the trials too.
+    /// Other builds that measured some of the trials.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub other_builds: Vec<Build>,
-    /// The one that took the timings, if there are any.
+    /// The machine that took the timings, if there are any.
     pub machine: Machine,
-    /// Those that are numbered from 2 in the column `machine`.
+    /// Other machines that took timings. The column `machine` numbers them from 2.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub other_machines: Vec<Machine>,
     /// A digest of the configurations, the keys, the seed and the number of trials.
@@ -60,7 +60,7 @@ pub struct Build {
     pub id: String,
 }
 
-/// The rows of `trials.csv`: once this folder is finished, and in all shards together.
+/// The number of trials: `planned` for this folder once it is finished, and `whole` for all shards.
 #[derive(Clone, Copy, Deserialize, Serialize)]
 pub struct TrialCount {
     pub planned: u64,
@@ -83,7 +83,7 @@ pub struct Column {
 }
 
 impl Manifest {
-    /// For this build and machine, and no experiment yet.
+    /// A manifest that describes this build and machine, and no experiment yet.
     pub fn here() -> Self {
         let mut digest = Xxh3::new();
         _ = std::env::current_exe()

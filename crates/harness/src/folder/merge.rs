@@ -88,7 +88,7 @@ fn check(runs: &[(&Folder, Run)], partial: bool, mix_builds: bool) -> Result<()>
         )
     };
     let kinds = runs.iter().counts_by(|(_, run)| kind(run));
-    // The odd ones out are the foreign ones.
+    // The most common kind of shard is the model, and shards that differ from it are foreign.
     let shards = runs.iter().rev().filter(|(_, run)| run.manifest.shard.is_some());
     let Some((model_folder, model)) = shards.max_by_key(|(_, run)| kinds[&kind(run)]) else {
         return Err(Failure::input("none of these folders is a shard")

@@ -1,4 +1,4 @@
-//! A run's folder: the files that measuring writes, and that everything after it only reads.
+//! A run's folder: the files that measuring writes, and that the later stages only read.
 
 mod added;
 mod claim;
@@ -31,7 +31,7 @@ pub const SWAP_TAILS: &str = "swaps-by-load.csv";
 pub const REPORT: &str = "report.html";
 pub const CHARTS: &str = "charts";
 
-/// A run, as far as its folder holds it.
+/// A run as read from its folder. It may be unfinished.
 pub struct Run {
     pub source: Source,
     pub presentation: Presentation,
@@ -41,7 +41,7 @@ pub struct Run {
     pub configurations: Vec<Configuration>,
 }
 
-/// The run that a folder had when another began.
+/// The run that was already in a folder when a new run began.
 pub struct Earlier {
     pub manifest: Manifest,
     pub columns: Columns,
@@ -53,12 +53,12 @@ impl Run {
         self.configurations.iter().map(|each| each.trials.len() as u64).sum()
     }
 
-    /// The trials that the folder should have and lacks.
+    /// The number of planned trials that the folder lacks.
     pub fn missing(&self) -> u64 {
         self.manifest.trials.map_or(0, |size| size.planned.saturating_sub(self.trials()))
     }
 
-    /// Says so if it has less than the whole experiment.
+    /// A notice for the user, if the run has only part of the experiment's trials.
     pub fn partiality(&self) -> Option<String> {
         let (have, whole) = (self.trials(), self.manifest.trials?.whole);
         let advice = match self.manifest.shard {
@@ -94,15 +94,15 @@ impl Folder {
         Ok((columns, configurations))
     }
 
-    /// Says what the folder is a run of. A run that stops after this can go on.
+    /// Writes `experiment.toml` and `run.json`. A run that stops after this can be resumed.
     pub fn describe(&self, experiment: &str, manifest: &mut Manifest) -> Result<()> {
         manifest.experiment = digest(experiment);
         self.store(EXPERIMENT, |out| out.write_all(experiment.as_bytes()))?;
         self.store(MANIFEST, |out| manifest.write(out))
     }
 
-    /// Replaces the trials, in order. Whichever step it stops after, the folder opens and has lost
-    /// nothing: see [`swaps::read`].
+    /// Rewrites the files of trials and swaps. The steps are ordered so that, after a kill between any
+    /// two, the folder still opens and has lost nothing: see [`swaps::read`].
     pub fn save(&self, columns: &Columns, configurations: &[Configuration]) -> Result<()> {
         match configurations.iter().any(|configuration| !configuration.swaps.is_empty()) {
             true => self.store(SWAPS, |out| swaps::write(out, configurations))?,

@@ -1,5 +1,5 @@
-//! `swaps.csv`: how many accepted inserts took each number of swaps, at each percent of load. It has
-//! sums over the repeats, so a run keeps each trial's own in `swaps.pending` until it ends.
+//! `swaps.csv`: how many accepted inserts took each number of swaps, at each percent of load. The file
+//! holds sums over the repeats, so until a run ends, each trial's histogram is kept in `swaps.pending`.
 
 use std::collections::HashMap;
 use std::io::{self, BufRead, BufReader, Write};
@@ -32,7 +32,7 @@ pub(super) fn write(out: &mut dyn Write, configurations: &[Configuration]) -> io
     csv.flush()
 }
 
-/// A trial's line of `swaps.pending`: its configuration and repeat, and then its entries' numbers.
+/// A trial's line of `swaps.pending`: configuration id, repeat, then each entry's load, swaps and inserts.
 pub(super) fn pending_line(settings: &Settings, repeat: u32, swaps: &Swaps) -> String {
     let entries = swaps.iter().format_with("", |(percent, swaps, inserts), f| {
         f(&format_args!(" {percent} {swaps} {inserts}"))
@@ -40,8 +40,8 @@ pub(super) fn pending_line(settings: &Settings, repeat: u32, swaps: &Swaps) -> S
     format!("{} {repeat}{entries}\n", id(settings))
 }
 
-/// Gives each configuration its histogram: the sum in `summed`, with the pending ones of its trials
-/// unless that sum has them already, as after a run that was killed while it tidied up.
+/// Loads each configuration's histogram from `summed`, and adds its trials' histograms from `pending`. A
+/// sum that is already complete is left alone, since a killed run may not have removed `pending`.
 pub(super) fn read(
     summed: &Path,
     pending: &Path,

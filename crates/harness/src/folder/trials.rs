@@ -18,16 +18,16 @@ pub struct Configuration {
     pub settings: Settings,
     /// The `built_*` columns.
     pub built: Settings,
-    /// Each repeat's number, from 1, and counts.
+    /// Each trial's repeat number, from 1, and its counts.
     pub trials: Vec<(u32, Counts)>,
     pub swaps: Swaps,
     pub added: AddedCells,
-    /// Its id in the file, if the settings there no longer give that, as when a spreadsheet has rounded one.
+    /// The id in the file, if it no longer matches the settings, as when a spreadsheet has rounded a value.
     pub stated_id: Option<Box<str>>,
 }
 
 impl Configuration {
-    /// With no trials.
+    /// A configuration with no trials yet.
     pub fn new(settings: Settings, built: Settings) -> Self {
         Self {
             settings,
@@ -57,21 +57,21 @@ impl Configuration {
         self.stated_id.as_deref().map_or_else(|| id(&self.settings), String::from)
     }
 
-    /// The inserts that a trial's histogram of swaps holds.
+    /// The number of inserts that this trial contributes to the histogram of swaps.
     pub(super) fn recorded_inserts(&self, trial: &Counts) -> u64 {
         let has_histogram = SWAPS_BY_LOAD.is_given_by(self.measure()) && trial.swaps.is_some();
         trial.offered.filter(|_| has_histogram).unwrap_or(0)
             - trial.failures.filter(|_| has_histogram).unwrap_or(0)
     }
 
-    /// Is its histogram the sum of exactly its trials'?
+    /// Does the histogram of swaps hold exactly as many inserts as the trials recorded?
     pub fn swaps_add_up(&self) -> bool {
         let inserts = self.counts().map(|trial| self.recorded_inserts(trial));
         self.swaps.inserts() == inserts.fold(0, u64::saturating_add)
     }
 
-    /// Adds the repeats of the same configuration that it lacks. Shards share some after their grid
-    /// has been widened; a histogram cannot be split, so it is then left out.
+    /// Adds the repeats that only `other` has. Shards can overlap after their grid has been widened.
+    /// Their summed histogram would then count a repeat twice and cannot be split, so it is dropped.
     pub(super) fn absorb(&mut self, other: Self) {
         let count = self.trials.len() + other.trials.len();
         self.swaps.merge(&other.swaps);
@@ -102,12 +102,12 @@ pub fn id(settings: &Settings) -> String {
 pub struct Columns {
     pub parameters: Arc<[String]>,
     pub built: Arc<[String]>,
-    /// They come last.
+    /// The columns that a user added, which come last in the file.
     pub added: Vec<AddedColumn>,
 }
 
-/// The positions of the parameters whose first fraction comes far down the files. DuckDB picks a
-/// column's type from its first 20,480 rows, and would round such fractions without a word.
+/// The parameter columns whose first non-integer value comes far down the files. DuckDB picks a column's
+/// type from its first 20,480 rows, and would silently round such values.
 pub fn late_fractions(configurations: &[Configuration]) -> Vec<usize> {
     let fractions = |some: &[Configuration]| {
         let is_fraction = |value: Option<&Value>| {
@@ -136,7 +136,7 @@ fn cells([settings, built]: [&Settings; 2], id: String, fractions: &[usize]) -> 
     settings.cells(fractions).chain(built.cells(&[])).chain([id]).collect()
 }
 
-/// One trial's line, in a file to which a user has added that many columns.
+/// One trial's CSV line, with an empty cell for each of the `added` columns that a user added.
 pub(super) fn row(
     configuration: [&Settings; 2],
     repeat: u32,

@@ -14,7 +14,7 @@ use crate::failure::{Failure, Result};
 use crate::vocabulary::standard::{BUILT, FILTER, MEASURE};
 use crate::vocabulary::{Counts, Domain, Measure, Settings, Value, parse_number, standard};
 
-/// The file up to the end of its last whole line. What follows was torn off by a kill or a full disk.
+/// The file up to the end of its last whole line. Anything after that was cut short by a kill or a full disk.
 pub(super) fn whole_lines(path: &Path) -> io::Result<impl Read + use<>> {
     let mut file = File::open(path)?;
     let (mut end, mut block) = (file.metadata()?.len(), Vec::new());
@@ -71,7 +71,7 @@ fn cells<'a>(row: &'a StringRecord, positions: &[usize]) -> impl Iterator<Item =
     positions.iter().map(|&at| &row[at])
 }
 
-/// A row's settings and shape, with no trials yet. `words` are those of earlier rows, which it shares.
+/// A row's settings and shape, with no trials yet. `words` interns the words of all rows.
 fn configuration(
     row: &StringRecord,
     layout: &Layout,
@@ -89,7 +89,7 @@ fn configuration(
     Configuration { stated_id, ..Configuration::new(settings, with_numbers_as_ours(built)) }
 }
 
-/// Reads as numbers what was not written as we write them, such as `1E-05`, `1%` or `8.0`.
+/// Converts to numbers the cells that a spreadsheet has reformatted, such as `1E-05`, `1%` or `8.0`.
 fn with_numbers_as_ours(settings: Settings) -> Settings {
     let is_text =
         |name| standard::find(name).is_some_and(|each| matches!(each.domain, Domain::Text));
@@ -133,7 +133,7 @@ pub(super) fn read(path: &Path, manifest: &Manifest) -> Result<(Columns, Vec<Con
             configurations.len() - 1
         });
         let Configuration { trials, added, .. } = &mut configurations[position];
-        // Doubling would leave over a third of the largest allocations empty.
+        // Grows by a quarter: doubling would leave over a third of the largest allocations empty.
         if trials.len() == trials.capacity() {
             trials.reserve_exact(1 + trials.len() / 4);
         }

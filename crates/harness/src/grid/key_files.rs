@@ -13,11 +13,11 @@ use crate::keys::{Generated, KeyFile, KeySource};
 use crate::vocabulary::standard::{KEY_COLUMN, KEY_FILE, KEYS, MORE_KEYS};
 use crate::vocabulary::{Settings, Value, reading};
 
-/// By the path and the column as the experiment writes them.
+/// The loaded key files, indexed by path and column as the experiment writes them.
 pub struct KeyFiles(BTreeMap<(Value, Option<Value>), Loaded>);
 
 pub struct Loaded {
-    /// The file's name, with as many of its folders as tell it from the experiment's other files.
+    /// The file's name, with enough parent folders to distinguish it from the experiment's other files.
     /// It does not depend on where the experiment is run from.
     pub name: Value,
     pub column: Option<Value>,

@@ -20,7 +20,7 @@ use crate::vocabulary::standard::{BUILT, CAPACITY, FILTER, MEASURE};
 use crate::vocabulary::{Measure, Parameter, Settings, Unit, Value};
 
 pub struct Grid {
-    /// Sorted by their settings, each once.
+    /// Sorted by their settings, without duplicates.
     pub points: Vec<Point>,
     /// For each filter and reason, the number of points that cannot exist.
     pub skipped: BTreeMap<(&'static str, String), usize>,
@@ -35,7 +35,7 @@ impl Grid {
         Self::with_keys(experiment, registry, || KeyFiles::read(experiment))
     }
 
-    /// The same, with key files that may have been read before.
+    /// Like [`expand`](Self::expand), but the caller supplies the key files, which may be loaded already.
     pub fn with_keys(
         experiment: &Experiment,
         registry: &Registry,
@@ -92,7 +92,7 @@ impl Grid {
         Ok(grid)
     }
 
-    /// Adds one sweep's points, and returns the first refusal. One of a table that is too large is an error.
+    /// Adds one sweep's points, and returns the first refusal. A table that is too large is an `Err`.
     fn add(
         &mut self,
         sweep: usize,
@@ -101,7 +101,7 @@ impl Grid {
     ) -> Result<Option<Refused>, Refused> {
         let mut first = None;
         for block in blocks {
-            // In parallel, and a few at a time, so that a large grid is not held twice.
+            // Points are sized in parallel, in chunks, so that a large grid is not in memory twice.
             let requests = block.expand(columns, &self.key_files).chunks(1024);
             let points = requests.into_iter().flat_map(|some| {
                 Vec::from_par_iter(

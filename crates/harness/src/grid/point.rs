@@ -16,12 +16,12 @@ use crate::vocabulary::{Affects, Measure, Settings, Unit, bytes, standard};
 /// The false positives that the default number of probes aims for: a 5% interval over ten trials.
 const WANTED_HITS: f64 = 150.0;
 const MAX_DEFAULT_PROBES: f64 = 1e8;
-/// The bytes of a chunk of keys, with their numbers and answers.
+/// The bytes allowed for one chunk of keys, with their numbers and the filter's answers.
 const KEYS_IN_HAND: u64 = 1 << 20;
 
 #[derive(Clone)]
 pub struct Point {
-    /// The position of the sweep that asks for it.
+    /// The index of the sweep that this point comes from.
     pub sweep: usize,
     pub settings: Settings,
     pub measure: Measure,
@@ -62,7 +62,7 @@ impl Point {
                 as u64)
                 .max(1),
         };
-        // A probe must be left over.
+        // At least one key must be left over to serve as a probe.
         let needed = offered + 1;
         if needed > keys.supply() {
             return Err(refuse(
@@ -89,8 +89,8 @@ impl Point {
         })
     }
 
-    /// The parameters whose values one filter can serve in turn: those that change only its lookups, and
-    /// the limit on swaps as it fills up.
+    /// The parameters that can vary without a new filter being built: those that affect only lookups or,
+    /// for `fill`, `max_swaps`.
     pub fn served_in_turn(&self) -> Vec<&'static str> {
         if self.measure.fills_up() && self.blueprint.raises_max_swaps {
             return vec![MAX_SWAPS];
@@ -115,7 +115,7 @@ impl Point {
             .unwrap_or(NonZeroUsize::MIN)
     }
 
-    /// A point of timed lookups comes with one for its inserts and removals, which lacks those parameters.
+    /// This point and, if it times lookups, a copy without the lookup parameters for inserts and removals.
     pub fn with_insert_row(self) -> impl Iterator<Item = Self> {
         let inserts = self.hit_ratio().map(|_| Self {
             settings: self.settings.without(&self.served_in_turn()),
@@ -132,13 +132,13 @@ impl Point {
         if self.settings.word(API) == "single" { Api::Single } else { Api::Batch }
     }
 
-    /// The members that `churn` replaces.
+    /// The number of members that `churn` replaces.
     pub fn replacements(&self) -> u64 {
         (self.settings.number(TURNOVER).unwrap_or(0.0) * self.blueprint.capacity as f64).ceil()
             as u64
     }
 
-    /// What one trial holds: the filter, a bit for each key that may be rejected, and churn's members.
+    /// One trial's memory: the filter, a bit for each key that may be rejected, and churn's list of members.
     pub fn memory_bytes(&self) -> u64 {
         let rejections = if self.blueprint.slots.is_some() { self.offered / 8 } else { 0 };
         let members = if self.measure.replaces_members() { 8 * self.offered } else { 0 };
@@ -147,7 +147,7 @@ impl Point {
         self.blueprint.memory_bytes + rejections + members + rounds + KEYS_IN_HAND
     }
 
-    /// An error at the value that makes it too large, if it needs more than `memory`.
+    /// Fails if a trial needs more than `memory`. The error points at the value that makes it so large.
     pub fn fits(
         &self,
         experiment: &Experiment,
@@ -178,7 +178,7 @@ impl Point {
         Err(failure.help("rates and loads change little above 10M keys, so a smaller filter gives nearly the same answer"))
     }
 
-    /// The shape that resulted, under a run's `built_*` columns.
+    /// The filter's shape as built, as a row of the run's `built_*` columns.
     pub fn built_under(&self, columns: &Arc<[String]>) -> Settings {
         let mut shape = Settings::empty(columns.clone());
         self.built()
@@ -186,7 +186,7 @@ impl Point {
         shape
     }
 
-    /// The shape that resulted: a name and a value for each `built_*` column.
+    /// The filter's shape as built: a name and a value for each `built_*` column.
     pub fn built(&self) -> impl Iterator<Item = (&'static str, f64)> {
         let always = [(CAPACITY, self.blueprint.capacity as f64)];
         always.into_iter().chain(self.blueprint.built.iter().copied())

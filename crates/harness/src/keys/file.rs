@@ -23,7 +23,7 @@ impl KeyFile {
     }
 
     pub(super) fn parse(source: &Source, options: &Options) -> Result<Self, Error> {
-        // Each key also has its bound and its place in the set, and all three double as they grow.
+        // Each key also takes an entry in `bounds` and in `seen`, and all three buffers grow by doubling.
         let limit = (available_memory() / 4).min(16 << 30);
         let (mut reader, mut file) =
             (Reader::open(source, options)?, Self { text: Vec::new(), bounds: vec![0] });
@@ -63,8 +63,8 @@ impl KeyFile {
         self.bounds.len() as u64 - 1
     }
 
-    /// The keys at these positions, brought into the cache. Each step has a short loop to itself, in
-    /// which many misses overlap.
+    /// The keys at these positions, loaded into the cache. Each step is a separate short loop, so that
+    /// many cache misses overlap.
     pub fn keys(&self, positions: &[u64]) -> Vec<&[u8]> {
         let bound = |position: u64| self.bounds[position as usize];
         let ends = Vec::from_iter(positions.iter().map(|&at| (bound(at), bound(at + 1))));

@@ -13,7 +13,7 @@ pub use generated::Generated;
 use rand::RngExt;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-/// From this number on there are new keys even if a file has run out: its keys, each with a suffix.
+/// Keys from this number on are always new, even if a file has run out: each is a file's key plus a suffix.
 pub const FIRST_DERIVED: u64 = 1 << 61;
 
 /// The number of the `nth` absent key.
@@ -26,7 +26,7 @@ pub enum KeySource {
     Generated(Generated),
     File {
         file: Arc<KeyFile>,
-        /// Are the probes, and any members past the file's own keys, derived from those?
+        /// Are the probes, and any members beyond the file's keys, made by adding a suffix to those keys?
         derives: bool,
     },
 }
@@ -40,7 +40,7 @@ impl KeySource {
         }
     }
 
-    /// Numbers the keys in an order of the trial's own.
+    /// Assigns numbers to the keys in a random order, for one trial.
     pub fn shuffled(&self, rng: &mut Xoshiro256PlusPlus) -> KeyStream<'_> {
         let (start, draw): (u64, u64) = rng.random();
         let len = if let Self::File { file, .. } = self { file.len() } else { 1 };
@@ -54,7 +54,7 @@ fn greatest_common_divisor(a: u64, b: u64) -> u64 {
     if b == 0 { a } else { greatest_common_divisor(b, a % b) }
 }
 
-/// One trial's keys, and room to make some of them.
+/// One trial's keys, and the buffers in which a batch of them is made.
 #[derive(Clone)]
 pub struct KeyStream<'a> {
     source: &'a KeySource,
@@ -72,8 +72,8 @@ impl KeyStream<'_> {
                 kind.with(self.start, numbers, &mut self.integers, &mut self.text, work)
             }
             KeySource::File { file, derives } => {
-                // Copied side by side, as a program's keys would be, so that timings do not
-                // include the cache misses of fetching them from all over the file.
+                // The keys are copied into one buffer, as a program's keys would be, so that timings do
+                // not include the cache misses of fetching them from all over the file.
                 self.text.clear();
                 self.integers.clear();
                 self.integers.push(0);
@@ -90,7 +90,7 @@ impl KeyStream<'_> {
                 for (key, &number) in scattered.into_iter().zip(numbers) {
                     self.text.extend_from_slice(key);
                     if position(number).is_none() {
-                        // No text in UTF-8 has this byte.
+                        // 0xff never occurs in UTF-8, so a derived key differs from any key that is text.
                         self.text.extend([0xff].into_iter().chain(number.to_le_bytes()));
                     }
                     self.integers.push(self.text.len() as u64);

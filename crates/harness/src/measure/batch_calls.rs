@@ -9,7 +9,7 @@ use crate::filters::runs_default_batch;
 use crate::grid::Point;
 use crate::registry::Api;
 
-/// For each such filter among the points that fit in `memory`: its name, and the operations at fault.
+/// Each filter whose batch calls are only loops, with those operations. Skips points that exceed `memory`.
 pub fn looped_batches(points: &[Point], memory: u64) -> Vec<(String, Vec<String>)> {
     let timed = points.iter().filter(|point| {
         point.measure.is_timed() && point.api() == Api::Batch && point.memory_bytes() <= memory

@@ -16,15 +16,15 @@ pub fn churn(mut trial: Trial<'_>) -> Outcome {
     let held = members.len();
     // Each round removes this many and inserts as many, so the load dips by at most 0.05%.
     let round = (held as u64 / 2000).clamp(1, CHUNK);
-    // Half of a key file's spare keys are kept for probes. Once the rest are used, new keys are
-    // derived: one that came back would find the slot that it left, and need no swap.
+    // Half of a key file's spare keys are kept for probes. Once the rest are used, new keys are derived.
+    // Reinserting a removed key would not do: it would find its old slot free, and need no swap.
     let used = point.offered + point.replacements().min((point.keys.supply() - point.offered) / 2);
     let mut fresh = (point.offered..used).chain(FIRST_DERIVED..);
     let (mut offered, mut failures, mut swaps, mut lost) = (0, 0, 0, 0);
     let mut histogram = Swaps::default();
     while offered < point.replacements() {
         let count = round.min(point.replacements() - offered) as usize;
-        // A failed insert has left a place, which this round fills without a removal.
+        // After failed inserts there are fewer members than `held`, so this round removes fewer.
         let leaving: Vec<_> = (held.saturating_sub(count)..members.len())
             .map(|_| members.swap_remove(trial.rng.random_range(0..members.len() as u64) as usize))
             .collect();

@@ -25,8 +25,8 @@ pub fn accuracy(mut trial: Trial<'_>) -> Outcome {
     Outcome { counts, ..Outcome::default() }
 }
 
-/// Fills one filter to the first failure under each point's `max_swaps`, from the lowest up. The
-/// key that failed is offered again under the next limit, so each outcome is that of a fill of its own.
+/// Fills one filter to the first failure under each point's `max_swaps`, from the lowest up. The key that
+/// failed is offered again under the next limit, so each outcome equals that of a separate fill.
 pub fn fill(mut trial: Trial<'_>, points: &[&Point]) -> Vec<Outcome> {
     let slots = trial.point.offered - 1;
     let (mut members, mut swaps, mut histogram) = (0, 0, Swaps::default());

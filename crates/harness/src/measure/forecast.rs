@@ -1,4 +1,4 @@
-//! What some work will take, before it is done.
+//! Estimates the time and memory that a run's trials will take.
 
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
@@ -9,19 +9,19 @@ use super::jobs::Job;
 use super::{Schedule, Work};
 use crate::failure::Result;
 
-/// The time spent on sample trials, and the longest that one is expected to take, in nanoseconds.
+/// The time budget for all sample trials, and the highest estimated cost of one, in nanoseconds.
 const SAMPLING: Duration = Duration::from_millis(800);
 const LONGEST_SAMPLE: u64 = 150_000_000;
 
 pub struct Forecast {
-    /// Of the trials that run at once.
+    /// The peak memory of the trials that run at once.
     pub memory_bytes: u64,
     pub seconds: f64,
 }
 
 impl Schedule {
-    /// The estimated costs are scaled, for each filter and measure, by timing its longest trial that
-    /// is still short.
+    /// Calibrates the estimated costs of each filter and measure by timing one sample: its longest trial
+    /// within [`LONGEST_SAMPLE`].
     pub fn forecast(&self, work: &Work<'_>) -> Result<Forecast> {
         let class = |job: &Job<'_>| {
             (job.points[0].settings.filter().to_owned(), job.points[0].measure.name())

@@ -11,7 +11,7 @@ use crate::keys::{Generated, KeySource};
 #[derive(Default)]
 pub struct Job<'a> {
     pub points: Vec<&'a Point>,
-    /// Where each point stands in the grid.
+    /// Each point's index in the grid.
     pub positions: Vec<usize>,
     /// Roughly the nanoseconds that one repeat takes.
     pub cost: u64,
@@ -47,7 +47,7 @@ impl<'a> Job<'a> {
     }
 }
 
-/// Only the ratios matter: they order the trials and pace the progress bar.
+/// A point's rough cost in nanoseconds. Mostly ratios matter: they order trials and pace the progress bar.
 fn cost(point: &Point) -> f64 {
     // Beyond the caches, each access takes several times as long.
     let distance = if point.blueprint.memory_bytes > 32 << 20 { 4.0 } else { 1.0 };

@@ -16,7 +16,7 @@ struct State<T> {
 }
 
 impl<T: Copy, Need: Fn(T) -> u64> Queue<T, Need> {
-    /// `need` gives a task's bytes. One that needs more than the budget runs alone.
+    /// `need` gives the bytes that a task needs. A task that needs more than the budget runs alone.
     pub fn new(tasks: impl IntoIterator<Item = T>, budget: u64, need: Need) -> Self {
         let state = State { waiting: tasks.into_iter().collect(), used: 0 };
         Self { state: Mutex::new(state), freed: Condvar::new(), need, budget }
@@ -26,7 +26,7 @@ impl<T: Copy, Need: Fn(T) -> u64> Queue<T, Need> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Runs tasks until none is left. One that fails or panics ends the others' work too.
+    /// Runs tasks until none is left. If a task fails or panics, no thread starts another.
     pub fn work<E>(&self, run: impl Fn(T) -> Result<(), E>) -> Result<(), E> {
         while let Some(task) = self.take() {
             let mut turn = Turn { queue: self, task, succeeded: false };
@@ -36,7 +36,7 @@ impl<T: Copy, Need: Fn(T) -> u64> Queue<T, Need> {
         Ok(())
     }
 
-    /// The first task or, while that does not fit, the last: the shortest, and so as a rule the smallest.
+    /// Takes the first task or, if it does not fit, the last, which is the shortest and usually the smallest.
     fn take(&self) -> Option<T> {
         let mut state = self.state();
         while !state.waiting.is_empty() {

@@ -1,4 +1,4 @@
-//! Runs trials: the counted ones side by side, and then the timed ones alone.
+//! Runs trials: first the counted (untimed) ones in parallel, and then the timed ones, one at a time.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -16,13 +16,13 @@ pub struct Schedule {
     pub seed: u64,
     /// The most counted trials to run at once.
     pub jobs: usize,
-    /// The most bytes that they may hold together.
+    /// The most bytes that the running trials may use together.
     pub memory: u64,
 }
 
 impl Schedule {
-    /// Calls `record` with the position of each trial's point, its repeat and its outcome, as it
-    /// ends. `progress` advances by each trial's estimated time.
+    /// As each trial ends, calls `record` with its point's index, its repeat and its outcome. `progress`
+    /// advances by each trial's estimated time.
     pub fn run(
         &self,
         work: &Work<'_>,
@@ -59,7 +59,7 @@ impl Schedule {
         timed.into_iter().try_for_each(run)
     }
 
-    /// One outcome for each point.
+    /// Runs one repeat of a job, and returns one outcome for each point.
     pub(super) fn run_job(&self, points: &[&Point], repeat: u32) -> Result<Vec<Outcome>> {
         let run = || {
             let trial = Trial::new(points[0], self.seed, repeat)?;

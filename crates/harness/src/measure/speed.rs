@@ -20,7 +20,7 @@ use crate::vocabulary::Counts;
 /// Each operation is timed on at least this many keys, on several filters if one is too small.
 pub const LEAST_OPERATIONS: u64 = 2_000_000;
 const MOST_FILTERS: u64 = 2000;
-/// With several threads, the keys that each takes at a time: enough that waking it costs little.
+/// With several threads, the keys that each takes at a time: enough to dwarf the cost of waking a thread.
 const ROUND: u64 = 1 << 19;
 
 #[derive(Default)]
@@ -35,7 +35,7 @@ impl Stopwatch {
     }
 
     fn add(&mut self, elapsed: Duration) {
-        /// What the clock reads around no work at all, which matters for filters of a few keys.
+        /// The overhead of reading the clock, which matters for filters of a few keys.
         static IDLE: LazyLock<Duration> =
             LazyLock::new(|| (0..1000).map(|_| Instant::now().elapsed()).min().unwrap_or_default());
         self.0 += elapsed.saturating_sub(*IDLE);
@@ -50,7 +50,7 @@ pub fn filters_to_time(offered: u64) -> u64 {
     LEAST_OPERATIONS.div_ceil(offered).min(MOST_FILTERS)
 }
 
-/// The first point gets the inserts and removals; each of the others, its kind of lookups.
+/// The first point's outcome has the inserts and removals. Each later point's outcome has its lookups.
 pub fn speed(mut trial: Trial<'_>, points: &[&Point]) -> Result<Vec<Outcome>> {
     let Point { offered, ref blueprint, .. } = *trial.point;
     let removes = blueprint.removes && trial.point.threads().get() == 1;
@@ -115,8 +115,8 @@ fn remove_all(trial: &mut Trial<'_>, stopwatch: &mut Stopwatch) -> u64 {
     chunks(0..offered).map(remove).sum()
 }
 
-/// There are at least two lookups for each cache line of the table, after half as many again that
-/// are not timed.
+/// Times at least two lookups for each cache line of the table, after an untimed warm-up of half as many
+/// lookups.
 fn look_up(trial: &mut Trial<'_>, members: u64, point: &Point) -> Counts {
     let threads = point.threads().get();
     let round = if threads == 1 { CHUNK } else { ROUND };
@@ -125,7 +125,7 @@ fn look_up(trial: &mut Trial<'_>, members: u64, point: &Point) -> Counts {
     let hit_ratio = point.hit_ratio().filter(|_| members > 0).unwrap_or(0.0);
     let seeds: Vec<u64> = (0..threads).map(|_| trial.rng.random()).collect();
     let (trial, together) = (&*trial, Barrier::new(threads));
-    // Gives when each round started and ended, and the members that were not found.
+    // One thread's work. Returns each round's start and end, and how many members were not found.
     let work = |seed: u64| {
         let (mut keys, mut rng) = (trial.keys.clone(), Xoshiro256PlusPlus::seed_from_u64(seed));
         let (mut spans, mut lost, mut found) = (Vec::new(), 0, vec![true; round as usize]);
@@ -135,7 +135,7 @@ fn look_up(trial: &mut Trial<'_>, members: u64, point: &Point) -> Counts {
             keys.with(&numbers, |keys| {
                 together.wait();
                 let start = Instant::now();
-                // A thread that left now would keep the others waiting for ever.
+                // A panic is deferred, or the other threads would wait at the barrier for ever.
                 let lookups =
                     AssertUnwindSafe(|| trial.filter.contains(keys, point.api(), &mut found));
                 panic = panic.take().or_else(|| catch_unwind(lookups).err());
@@ -165,7 +165,7 @@ fn look_up(trial: &mut Trial<'_>, members: u64, point: &Point) -> Counts {
             )
             .collect()
     });
-    // A round lasts from its first start to its last end.
+    // A round lasts from the earliest start to the latest end among the threads.
     let mut stopwatch = Stopwatch::default();
     for round in 0..rounds {
         let whole = results
@@ -183,8 +183,8 @@ fn look_up(trial: &mut Trial<'_>, members: u64, point: &Point) -> Counts {
     }
 }
 
-/// The number of a random member or absent key. So no list repeats, for a cache or a branch
-/// predictor to learn.
+/// The number of a random member or absent key. Each is drawn afresh, so there is no repeating sequence
+/// for a cache or a branch predictor to learn.
 fn draw(trial: &Trial<'_>, hit_ratio: f64, rng: &mut Xoshiro256PlusPlus) -> u64 {
     let Point { offered, ref keys, .. } = *trial.point;
     let is_hit = rng.random_bool(hit_ratio);

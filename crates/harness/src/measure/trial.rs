@@ -12,8 +12,8 @@ use crate::keys::{KeyStream, probe};
 use crate::registry::{Api, Subject};
 use crate::vocabulary::{Counts, Swaps, rounded};
 
-/// Keys made and handed over at a time: few enough to leave the table its place in the cache, and
-/// enough that reading the clock costs under 1%.
+/// The keys passed to a filter at a time: few enough not to push its table out of the cache, and enough
+/// that reading the clock costs under 1%.
 pub const CHUNK: u64 = 8192;
 
 /// What one trial of one point found.
@@ -28,7 +28,7 @@ pub struct Trial<'a> {
     pub filter: Box<dyn Subject>,
     pub keys: KeyStream<'a>,
     pub rng: Xoshiro256PlusPlus,
-    /// A bit for each key number up to the last that was rejected.
+    /// A bitmap of the rejected keys' numbers. It extends only as far as the highest of them.
     rejected: Vec<u64>,
 }
 
@@ -87,7 +87,7 @@ impl<'a> Trial<'a> {
         attempts
     }
 
-    /// Offers the keys of the range in order, whatever fails. Returns the failures and the swaps.
+    /// Offers the range's keys in order, continuing past failures. Returns the totals of failures and swaps.
     pub fn offer(&mut self, range: Range<u64>) -> (u64, u64) {
         let (mut failures, mut swaps) = (0, 0);
         for chunk in chunks(range) {
@@ -110,7 +110,7 @@ impl<'a> Trial<'a> {
         found
     }
 
-    /// How many of the keys the filter answers `answer` for.
+    /// Counts the keys whose lookup returns `answer`.
     pub fn count(&mut self, numbers: &[u64], answer: bool) -> u64 {
         self.look_up(numbers, Api::Batch)
             .into_iter()
@@ -124,7 +124,7 @@ impl<'a> Trial<'a> {
         chunks(0..end).map(|chunk| self.count(&self.members(chunk), false)).sum()
     }
 
-    /// The filter's members, memory and fill. If it cannot tell its fill, each member takes a slot.
+    /// The filter's members, memory and fill. If it reports no fill, each member is counted as one slot.
     pub fn size(&self, members: u64) -> Counts {
         let memory_bytes = Some(self.filter.memory_bytes());
         let counts = Counts { members: Some(members), memory_bytes, ..Counts::default() };
@@ -140,7 +140,7 @@ impl<'a> Trial<'a> {
         }
     }
 
-    /// Nine digits hide the last bits, in which platforms' logarithms differ.
+    /// The model's rate, rounded to nine digits because platforms' logarithms differ in the last bits.
     pub fn predicted_fp_rate(&self, members: u64) -> Option<f64> {
         self.point.blueprint.fp_rate(members).map(|rate| rounded(rate, 9))
     }

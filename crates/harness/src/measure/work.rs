@@ -26,7 +26,7 @@ pub struct Work<'a> {
 }
 
 impl<'a> Work<'a> {
-    /// Each task goes to the shard that has the least work so far. That depends on the grid alone.
+    /// Each task goes to the shard with the least work so far, so the split is the same on every machine.
     pub fn new(points: &'a [Point], repeats: u32, shard: Option<Shard>) -> Self {
         let mut jobs = Job::all(points);
         jobs.sort_by_key(|job| Reverse(job.cost));
@@ -67,12 +67,12 @@ impl<'a> Work<'a> {
         self.job(task).positions.iter().filter(|&&point| !self.is_done(point, task.repeat)).count()
     }
 
-    /// The rows that it will add to `trials.csv`.
+    /// The number of rows that this work will add to `trials.csv`.
     pub fn trials(&self) -> u64 {
         self.tasks.iter().map(|&task| self.rows(task) as u64).sum()
     }
 
-    /// On one core, from the jobs' costs alone.
+    /// The time on one core, from the jobs' estimated costs alone.
     pub fn estimated_seconds(&self) -> f64 {
         self.jobs().map(|(job, repeats)| job.cost as f64 * repeats as f64 / 1e9).sum()
     }
@@ -85,7 +85,7 @@ impl<'a> Work<'a> {
         &self.tasks
     }
 
-    /// Each job that has a task, with the number of them.
+    /// Each job that has tasks left, with its number of tasks.
     pub fn jobs(&self) -> impl Iterator<Item = (&Job<'a>, u64)> + Clone {
         self.tasks
             .chunk_by(|a, b| a.job == b.job)

@@ -7,7 +7,7 @@ use crate::filters::prelude::*;
 use crate::keys::Keys;
 use crate::vocabulary::Parameter;
 
-/// What the whole family has in common.
+/// The part of a design that all Bloom variants share.
 macro_rules! design {
     ($shape:ident) => {
         Design::from_shape($shape).inserts_in_parallel_by(|filter, keys, threads| typed!(keys => filter.insert_parallel(keys, threads)))

@@ -9,7 +9,7 @@ use crate::filters::limits::{MAX_BUCKETS, MAX_SWAPS};
 use crate::filters::prelude::*;
 use crate::vocabulary::Parameter;
 
-/// The function that sizes a `$filter`, whose lookups take that much `$work` besides their loads.
+/// The function that sizes a `$filter`. `$work` is the cost of a lookup, not counting its 64-bit loads.
 macro_rules! design {
     ($filter:ident, $work:expr) => {
         |request: &Request<'_>| {

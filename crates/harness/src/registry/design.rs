@@ -1,4 +1,4 @@
-//! What a family is asked for, and what it answers: a filter that is sized but not yet built.
+//! The `Request` that a family receives, and the `Design` that it returns: a filter sized but not built.
 
 use std::num::NonZeroUsize;
 use std::sync::Arc;
@@ -125,7 +125,7 @@ impl<F: Insert + Send + Sync + 'static> Design<F> {
         Self { lookup: Some(Lookup { cache_lines, work }), ..self }
     }
 
-    /// For `plan`: the keys that it typically takes before an insert fails.
+    /// For `plan`: how many keys the filter typically accepts before an insert fails.
     pub fn fills_at(self, keys: u64) -> Self {
         Self { fills_at: Some(keys), ..self }
     }
@@ -139,7 +139,7 @@ impl<F: Insert + Send + Sync + 'static> Design<F> {
         self
     }
 
-    /// The filter can insert a batch on several threads, and never fails to.
+    /// The filter can insert a batch on several threads, and such an insert never fails.
     pub fn inserts_in_parallel_by(mut self, insert: fn(&mut F, Keys<'_>, NonZeroUsize)) -> Self {
         self.abilities.insert_parallel = Some(insert);
         self
@@ -152,8 +152,8 @@ impl<F: Insert + Send + Sync + 'static> Design<F> {
         self
     }
 
-    /// The filter behaves the same under any `max_swaps` until its first failure, which changes
-    /// nothing, and `set` raises the limit. One `fill` then serves a whole sweep of `max_swaps`.
+    /// `set` raises `max_swaps` in place, so that one `fill` serves a whole sweep of it. The filter must
+    /// behave the same under any limit until its first failure, and that failure must change nothing.
     pub fn raises_max_swaps_by(mut self, set: fn(&mut F, u32)) -> Self {
         self.abilities.set_max_swaps = Some(set);
         self
@@ -199,7 +199,7 @@ impl Blueprint {
         (self.build)(seed)
     }
 
-    /// At its capacity.
+    /// The bits per key when the filter holds its capacity.
     pub fn bits_per_key(&self) -> f64 {
         8.0 * self.memory_bytes as f64 / self.capacity as f64
     }

@@ -38,7 +38,7 @@ impl Family {
         Self { name, about, parameters: Vec::new(), rust_type: None, is_compared: true, design }
     }
 
-    /// Adds parameters of its own. Families that use the same name share a flag and a column.
+    /// Adds filter-specific parameters. Families that use the same name share a flag and a column.
     ///
     /// # Panics
     /// If a name is not letters, digits, `_` and `-`, or is that of another column of `trials.csv`.
@@ -71,7 +71,7 @@ impl Family {
         Self { rust_type: Some(rust_type), ..self }
     }
 
-    /// `compare` measures it only when asked to.
+    /// `compare` measures this filter only when `--filter` names it.
     #[must_use]
     pub fn compared_on_request(self) -> Self {
         Self { is_compared: false, ..self }
@@ -81,14 +81,14 @@ impl Family {
         (self.design)(request)
     }
 
-    /// The standard parameters and its own, as far as they apply to the measure.
+    /// The standard and filter-specific parameters that apply to the measure.
     pub(crate) fn parameters_for(&self, measure: Measure) -> Vec<Parameter> {
         let all = with_standard(self.parameters.iter().cloned());
         all.filter(|parameter| (parameter.applies_to)(measure)).collect()
     }
 }
 
-/// Filters' own parameters among the standard ones, in the order of the columns.
+/// The standard parameters in column order, with the filter-specific ones after those for sizing.
 pub(super) fn with_standard(
     own: impl Iterator<Item = Parameter>,
 ) -> impl Iterator<Item = Parameter> {

@@ -1,7 +1,7 @@
 //! The filters that a program offers. Nothing outside this folder matches on a filter's name.
 
-/// The shape that a library builder derives from the request's sizing, and from each named
-/// parameter through the builder's method of the same name.
+/// Computes a shape with one of the library's builders. The builder gets the request's sizing, and each
+/// listed parameter through its method of the same name.
 macro_rules! shape {
     ($builder:expr, $request:ident, $($read:ident $name:ident),+) => {{
         let mut builder = $request.size($builder);
@@ -55,7 +55,7 @@ impl Registry {
     /// Adds a filter.
     ///
     /// # Panics
-    /// If its name is taken, or differs from one that is only in `_` and `-`.
+    /// If another filter has the same name, counting `_` and `-` as equal.
     #[must_use]
     pub fn with(mut self, family: Family) -> Self {
         assert!(self.named(family.name).is_err(), "two filters are named {}", family.name);
@@ -95,8 +95,8 @@ impl Registry {
         self.parameters().iter().map(|parameter| parameter.name.into()).collect()
     }
 
-    /// Every key of a sweep, in the order of the columns. Where families share a name, this has the
-    /// first one's definition.
+    /// Every key of a sweep, in column order. Where several families have a parameter of the same name,
+    /// the first family's definition is used.
     pub(crate) fn parameters(&self) -> Vec<Parameter> {
         let filter = Parameter {
             default: None,

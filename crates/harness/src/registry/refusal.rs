@@ -23,7 +23,7 @@ impl fmt::Display for Blamed {
 
 impl std::error::Error for Blamed {}
 
-/// A refusal that is this parameter's fault. If it leaves a sweep with no point, the error points at it.
+/// A refusal that blames `parameter`. If no point of a sweep can exist, the error points at that parameter.
 pub fn refuse(parameter: &'static str, reason: impl fmt::Display) -> Refusal {
     Box::new(Blamed { parameter, reason: reason.to_string() })
 }

@@ -1,4 +1,4 @@
-//! Erases a filter's type around a slice of keys, so that no loop makes a virtual call per key.
+//! Erases a filter's type. Each virtual call takes a slice of keys, so that no loop makes one per key.
 
 use std::num::NonZeroUsize;
 
@@ -55,7 +55,7 @@ pub(super) struct Erased<F> {
     pub abilities: Abilities<F>,
 }
 
-/// Evaluates the expression with `$keys` bound to a slice of its own type.
+/// Evaluates the expression with `$keys` rebound to the slice inside it: of integers, or of byte strings.
 macro_rules! typed {
     ($keys:ident => $work:expr) => {
         match $keys {

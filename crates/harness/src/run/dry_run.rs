@@ -10,7 +10,7 @@ use crate::measure::{Schedule, Work};
 use crate::report::{Format, Record, print_records};
 use crate::vocabulary::{bytes, rounded};
 
-/// What the summary and the charts take at the end: bytes and seconds.
+/// The bytes and seconds that the summary and the charts take, per trial and per configuration.
 const EACH_TRIAL: (u64, f64) = (450, 5e-6);
 const EACH_CONFIGURATION: (u64, f64) = (2000, 60e-6);
 

@@ -1,4 +1,4 @@
-//! Writes the run that some shards make together.
+//! Merges shards, and writes the resulting run to a folder.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -27,7 +27,7 @@ pub fn merge(
     let folder = Folder::at(out);
     let _lock = folder.lock()?;
     let text = run.source.moved(origin.path(), folder.path());
-    // An earlier merge of fewer shards can go, since nothing is lost with it.
+    // An earlier run may be overwritten if this merge has all its trials, as after a merge of fewer shards.
     if let Some(earlier) = folder.earlier([&text; 2], &run.manifest, allowed)? {
         let merged: HashSet<_> =
             run.configurations.iter().flat_map(|each| each.fingerprints()).collect();

@@ -1,4 +1,4 @@
-//! Takes an experiment through every stage. The commands that write their own experiment come here too.
+//! Takes an experiment through every stage, whether it comes from a file or from a command's flags.
 
 mod dry_run;
 mod manifest;
@@ -27,7 +27,7 @@ use crate::measure::{Schedule, Work, looped_batches};
 use crate::registry::Registry;
 
 const MOST_WARNINGS: usize = 10;
-/// With no terminal for a progress bar, a run says how long it will take if that may be more than this.
+/// Without a terminal for a progress bar, a run prints its expected time if the estimate exceeds this.
 const LONG_SECONDS: f64 = 60.0;
 const GO_ON: &str = "run the same command again, without --fresh, to go on";
 
@@ -84,7 +84,7 @@ pub fn measure(
             point.fits(experiment, registry, schedule.memory, options.max_ram)
         })
     };
-    // A refusal leaves no new folder behind.
+    // Checked before `lock` creates the folder, so that a refused run leaves no empty folder behind.
     if !options.dry_run && !folder.path().exists() {
         check_memory(&work)?;
     }
@@ -163,7 +163,7 @@ fn or_go_on(failure: Failure) -> Failure {
     failure.help(format!("the trials that ended are saved: once that is put right, {GO_ON}"))
 }
 
-/// Runs the work, and adds each trial to the folder, which has `done` already.
+/// Runs the work, and appends each trial to the folder, which already has `done` trials.
 fn record(
     folder: &Folder,
     grid: &Grid,
@@ -208,7 +208,7 @@ fn record(
     result
 }
 
-/// It draws on standard error, and only if that is a terminal.
+/// The bar is drawn on standard error, and only if that is a terminal.
 fn progress_bar(message: String) -> ProgressBar {
     let style =
         ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}%  {elapsed}, about {eta} left");

@@ -10,8 +10,8 @@ use crate::measure::Work;
 use crate::summary::Labels;
 use crate::vocabulary::{Settings, rounded};
 
-/// Takes the earlier run's trials out of the work, and returns them under the new run's columns. It
-/// is an error if one is not in the grid, since the run would drop it.
+/// Removes the earlier run's trials from `work`, and returns them with the new run's columns. Fails if
+/// one of those trials is not in the grid, since the new run would drop it.
 pub fn keep(
     earlier: Earlier,
     folder: &Folder,
@@ -55,7 +55,7 @@ pub fn keep(
         let point = &grid.points[position];
         (each.settings, each.built) = (point.settings.clone(), point.built_under(&columns.built));
         each.stated_id = None;
-        // A histogram is a sum over the repeats, so one that has lost a row is counted again.
+        // A histogram is a sum over all repeats, so if a row is lost, the configuration is measured again.
         if !each.swaps_add_up() {
             if !each.added.is_empty() {
                 return Err(folder.holds(&format!(
@@ -83,7 +83,7 @@ pub fn keep(
     Ok(configurations)
 }
 
-/// A spreadsheet saves a number as it shows it: a very large or small one with as few as three digits.
+/// A spreadsheet saves numbers as displayed, so very large or small ones may keep only three digits.
 fn is_same_but_for_rounding(ours: &Settings, saved: &Settings) -> bool {
     ours.iter().count() == saved.iter().count()
         && ours.iter().all(|(name, value)| match (value.number(), saved.number(name)) {

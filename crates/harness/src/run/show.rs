@@ -8,7 +8,7 @@ use crate::summary::Summary;
 
 pub fn show(folder: &Folder, run: &Run, format: Format) -> Result<()> {
     with_summary(folder, run, |summary| {
-        // The table's findings say so too.
+        // The table format needs no warning, since its findings say that the run is partial.
         run.partiality()
             .filter(|_| format != Format::Table)
             .into_iter()

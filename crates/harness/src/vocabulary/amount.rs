@@ -2,7 +2,7 @@
 
 use super::parse_number;
 
-/// The number, and the letters after it.
+/// Splits an amount into its number and the letters of its unit.
 fn split(text: &str) -> Result<(f64, &str), String> {
     let text = text.trim();
     let digits = text.trim_end_matches(char::is_alphabetic);

@@ -29,9 +29,9 @@ pub enum Marks {
 pub struct Traits {
     pub name: &'static str,
     pub marks: Marks,
-    /// Does it pick the best among filters and shapes? Those then need no series or panel each.
+    /// Does the chart pick the best among filters and shapes? Then they need no series or panel each.
     pub picks_the_best: bool,
-    /// Its x and y where the experiment gives none, unless they follow from what varies.
+    /// The default x and y. With `None`, they are chosen from the parameters that vary.
     pub axes: Option<[&'static str; 2]>,
 }
 

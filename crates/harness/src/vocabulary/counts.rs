@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-/// A count that the trial did not take is absent. Each is a column of `trials.csv`.
+/// Each field is a column of `trials.csv`, and is `None` if the trial did not count it.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub struct Counts {
     pub predicted_fp_rate: Option<f64>,
@@ -31,7 +31,7 @@ pub struct Counts {
 }
 
 impl Counts {
-    /// The names of its columns.
+    /// The names of the fields, which are also the columns' names.
     pub fn names() -> Vec<String> {
         let fields = serde_json::to_value(Self::default()).unwrap_or_default();
         fields.as_object().into_iter().flat_map(|fields| fields.keys().cloned()).collect()

@@ -14,11 +14,11 @@ pub enum Measure {
 pub struct Traits {
     pub name: &'static str,
     pub about: &'static str,
-    /// Does it read a clock? Its trials then run alone, and their machine is kept track of.
+    /// Is the measure timed? Its trials then run alone, and results from different machines are kept apart.
     pub is_timed: bool,
-    /// Does it offer keys until one is rejected, whatever the capacity?
+    /// Does a trial offer keys until one is rejected, whatever the capacity?
     pub fills_up: bool,
-    /// Does it remove members to make room for new ones?
+    /// Does a trial remove members to make room for new ones?
     pub replaces_members: bool,
 }
 
@@ -78,7 +78,7 @@ impl Measure {
         self.traits().replaces_members
     }
 
-    /// The names of the measures that pass a test, with `between` between them.
+    /// The names of the measures that pass a test, joined by `between`.
     pub fn list(test: impl Fn(Self) -> bool, between: &str) -> String {
         Vec::from_iter(Self::ALL.iter().filter(|&&each| test(each)).map(|each| each.name()))
             .join(between)

@@ -1,43 +1,43 @@
-//! What is declared of a metric. The declarations are in [`metrics`](super::metrics).
+//! The type that describes a metric. The metrics themselves are in [`metrics`](super::metrics).
 
 use super::{Counts, Measure, Tail, Unit};
 
 pub struct Metric {
     pub name: &'static str,
-    /// With its unit in brackets, for an axis.
+    /// The label for a chart's axis, with any unit in brackets.
     pub label: &'static str,
     pub unit: Unit,
     pub higher_is_better: bool,
-    /// The measures that give it, besides any whose table shows it.
+    /// The measures that produce this metric, besides any whose table shows it.
     pub(super) measures: &'static [Measure],
     pub formula: Formula,
-    /// When filters are ranked by it, and the words that introduce the best.
+    /// When filters are ranked by this metric, and the words that introduce the winner.
     pub ranked: Option<(Ranked, &'static str)>,
     /// The measures under which `diff` reports a change for the worse.
     pub watched_under: &'static [Measure],
-    /// What follows its value in a sentence.
+    /// The text after a value in a sentence, such as "/s".
     pub suffix: &'static str,
-    /// Does it count swaps, which run from none to thousands?
+    /// Is the metric a number of swaps? Those range from none to thousands.
     pub counts_swaps: bool,
 }
 
-/// How a metric follows from a trial's counts. Each function gives nothing for a trial that lacks them.
+/// How a metric is computed from a trial's counts. Each function returns `None` if a count is missing.
 #[derive(Clone, Copy)]
 pub enum Formula {
-    /// Successes and tries.
+    /// A proportion. The function returns (successes, tries).
     Share(fn(&Counts) -> Option<(u64, u64)>),
     /// The mean of a quotient.
     Mean(fn(&Counts) -> Option<(u64, u64)>),
-    /// The least of a quotient.
+    /// The lowest value of a quotient among the trials.
     Lowest(fn(&Counts) -> Option<(u64, u64)>),
-    /// Keys and nanoseconds.
+    /// Keys per second. The function returns (keys, nanoseconds).
     Throughput(fn(&Counts) -> Option<(u64, u64)>),
     Total(fn(&Counts) -> Option<u64>),
     /// A percentile of the histogram of swaps.
     Swaps(fn(Tail) -> u32),
-    /// The time of a lookup, and its rate times the experiment's `fp_cost`.
+    /// The time of a lookup, plus the false-positive rate times the experiment's `fp_cost`.
     Cost,
-    /// It has a value for each load, so it has charts and a file of its own, and no row.
+    /// A value for each load. Such a metric has its own charts and file, and no row in the summary.
     ByLoad,
 }
 
@@ -57,12 +57,12 @@ impl PartialEq for Metric {
 }
 
 impl Metric {
-    /// The label without what it has in brackets.
+    /// The label without its part in brackets.
     pub fn short_label(&self) -> &'static str {
         self.label.split(" (").next().unwrap_or_default()
     }
 
-    /// Does it rest on a clock, and so on the machine?
+    /// Does the metric depend on timings, and so on the machine?
     pub fn is_timed(&self) -> bool {
         matches!(self.formula, Formula::Throughput(_) | Formula::Cost)
     }
@@ -71,7 +71,7 @@ impl Metric {
         matches!(self.formula, Formula::Throughput(_))
     }
 
-    /// Is a value of 0 only a sign that the true one is below the interval's upper end?
+    /// Is the metric a proportion? Then 0 means only that the true value is below the interval's upper end.
     pub fn is_share_of_tries(&self) -> bool {
         matches!(self.formula, Formula::Share(_))
     }

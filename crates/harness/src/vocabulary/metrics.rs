@@ -24,7 +24,7 @@ macro_rules! metrics {
                 counts_swaps: false,
             }
         };)*
-        /// In the order of their rows.
+        /// All metrics, in the order of their rows in the summary.
         pub const ALL: &[&Metric] = &[$($constant),*];
     };
     (@higher) => { true };
@@ -84,11 +84,11 @@ pub fn named(name: &str) -> Option<&'static Metric> {
     ALL.iter().copied().find(|metric| metric.name == name)
 }
 
-/// The metrics that a measure shows unasked, each list in its order.
+/// The metrics that a measure shows by default, in display order.
 pub struct Shown {
-    /// Each is worth a chart or a sentence.
+    /// The metrics that get a chart or a sentence.
     pub main: &'static [&'static Metric],
-    /// The columns of its table, if any row has them. Others appear with a published value.
+    /// The table's columns, where some row has a value. A published value adds its metric's column too.
     pub table: &'static [&'static Metric],
 }
 
@@ -115,7 +115,7 @@ pub fn shown(measure: Measure) -> Shown {
 }
 
 impl Metric {
-    /// Its position in [`ALL`].
+    /// The metric's position in [`ALL`].
     pub fn rank(&self) -> usize {
         ALL.iter().position(|metric| *metric == self).unwrap_or(0)
     }

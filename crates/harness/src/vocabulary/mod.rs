@@ -1,5 +1,5 @@
-//! The words that every stage shares: parameters and their values, measures, counts, metrics and kinds
-//! of chart. Each is declared once, with what the stages need to know of it, and none keeps its own list.
+//! The concepts that all stages share: parameters and their values, measures, counts, metrics and kinds
+//! of chart. Each is declared once here with its properties, so that no stage keeps a list of its own.
 
 mod amount;
 mod chart_kind;

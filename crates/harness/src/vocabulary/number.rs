@@ -3,7 +3,7 @@
 /// The most values that one range may hold.
 const MAX_RANGE_LEN: usize = 100_000;
 
-/// The number, to that many significant digits.
+/// Rounds the number to `digits` significant digits.
 pub fn rounded(number: f64, digits: usize) -> f64 {
     format!("{number:.*e}", digits - 1).parse().unwrap_or(number)
 }

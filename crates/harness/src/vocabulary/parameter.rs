@@ -1,4 +1,4 @@
-//! What is declared of a parameter: its name, its role, and the values that it can take.
+//! The declaration of a parameter: its name, its role, and the values that it can take.
 
 use std::ops::Bound::{self, Excluded, Included};
 use std::ops::{RangeBounds, RangeInclusive};
@@ -17,7 +17,7 @@ pub struct Parameter {
     pub(crate) affects: Affects,
     /// The commands besides `sweep` that have a flag for it.
     pub(crate) commands: &'static [Command],
-    /// The parameter without which it has no meaning.
+    /// Another parameter that must be given whenever this one is.
     pub(crate) needs: Option<&'static str>,
     /// The standard parameter whose default is left out when this one is given.
     pub(crate) replaces: Option<&'static str>,
@@ -29,40 +29,40 @@ pub struct Parameter {
 /// What a parameter decides. Tables, charts and contests treat a parameter by its role alone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
-    /// Which filter it is.
+    /// Which filter is measured.
     Filter,
-    /// How many keys it is sized for.
+    /// How many keys the filter is sized for.
     Capacity,
-    /// The rate or the memory that it is sized for.
+    /// The rate or the memory that the filter is sized for.
     Goal,
-    /// Its layout. Every parameter of a filter's own has this role.
+    /// The filter's layout. Every filter-specific parameter has this role.
     Shape,
-    /// Which keys it is given.
+    /// Which keys the filter is given.
     Keys,
-    /// What is then done with it.
+    /// Which operations are run on the filter, and how.
     Calls,
-    /// Only how narrow the intervals are.
+    /// Only the width of the confidence intervals.
     Precision,
 }
 
 impl Role {
-    /// Is it the same filter with the same keys, whatever the value?
+    /// Does this role affect only the measurement, and neither the filter nor its keys?
     pub fn only_measures(self) -> bool {
         matches!(self, Self::Calls | Self::Precision)
     }
 
-    /// Is it part of the job that a filter is given, and not of the choice of one?
+    /// Does this role describe the workload and its requirements, as opposed to the choice of filter?
     pub fn sets_the_job(self) -> bool {
         !matches!(self, Self::Filter | Self::Shape | Self::Precision)
     }
 }
 
-/// Which timed operations a parameter changes. One filter serves all values of one that changes only lookups.
+/// Which timed operations a parameter affects. If only lookups, one built filter serves all its values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Affects {
     Everything,
     Lookups,
-    /// Inserts too, if the filter can insert on several threads.
+    /// Lookups, and also inserts if the filter can insert on several threads.
     LookupsAndParallelInserts,
 }
 
@@ -73,7 +73,7 @@ pub enum Command {
     Plan,
 }
 
-/// A name as users may type it: in any case, and with `_` or `-`.
+/// Normalises a name, so that users may type it in any case, and with `_` or `-`.
 pub fn loosely(name: &str) -> String {
     name.trim().to_lowercase().replace('_', "-")
 }
@@ -132,8 +132,8 @@ impl Parameter {
         Self { default: Some(Value::Number(value.into())), ..self }
     }
 
-    /// Giving this parameter stands in for a standard one, `capacity` or `fp_target`, whose default
-    /// is then left out.
+    /// This parameter is an alternative to a standard one, `capacity` or `fp_target`. When it is given,
+    /// the standard parameter's default is not applied.
     #[must_use]
     pub fn replaces(self, name: &'static str) -> Self {
         Self { replaces: Some(name), ..self }
@@ -145,8 +145,8 @@ impl Parameter {
         Self { planned: values.into_iter().map(f64::from).collect(), ..self }
     }
 
-    /// It counts the table's bits or slots. The error for a filter that is too large then points at it,
-    /// and `plan` shows the memory in its place.
+    /// Marks the parameter as the number of bits or slots in the table. The error for a filter that is
+    /// too large then points at this parameter, and `plan` shows the memory in its place.
     #[must_use]
     pub fn table_size(self) -> Self {
         Self { is_table_size: true, ..self }
@@ -168,8 +168,8 @@ impl Parameter {
         Self { needs: Some(name), ..self }
     }
 
-    /// Does this command have a flag for it? `compare` sizes filters itself, so of their own parameters
-    /// it takes only those that have a default.
+    /// Does the command have a flag for this parameter? `compare` sizes filters itself, so it takes only
+    /// those filter-specific parameters that have a default.
     pub(crate) fn is_flag_of(&self, command: Command) -> bool {
         let is_own =
             self.role == Role::Filter || (self.role == Role::Shape && self.default.is_some());
@@ -196,7 +196,7 @@ impl Parameter {
         }
     }
 
-    /// What [`allows`](Self::allows) accepts, to follow "must be".
+    /// Describes the values that [`allows`](Self::allows) accepts, as words to follow "must be".
     pub(crate) fn allowed(&self) -> String {
         let count = |&count: &u64| match count {
             count if count > 1 << 30 && count.is_power_of_two() => format!("2^{}", count.ilog2()),

@@ -1,17 +1,17 @@
-//! The options that say how a file of rows is meant. `dedup` has them as flags, and key files as keys
-//! of a sweep.
+//! The options that say how to parse a file of rows. They are flags of `dedup`, and also keys of a sweep,
+//! where they apply to its key files.
 
 use filterbench_rows::{Error, Options, Quotes, Remedy};
 
 use crate::failure::Failure;
 
-/// Starts each option's name where it is a key file's.
+/// The prefix of an option's name when the option applies to a key file.
 const PREFIX: &str = "key_";
 
 pub struct ReadingOption {
-    /// As a key of a sweep.
+    /// The option's name in a `[[sweep]]`.
     pub key: &'static str,
-    /// What its value is called, unless it is a switch.
+    /// The placeholder for the option's value in the help, or `None` for a switch.
     pub value: Option<&'static str>,
     pub about: &'static str,
     pub apply: fn(&mut Options, &str) -> Result<(), &'static str>,
@@ -75,13 +75,13 @@ fn switch(text: &str) -> Result<bool, &'static str> {
 }
 
 impl ReadingOption {
-    /// As a flag of `dedup`, without its dashes.
+    /// The option's name as a flag of `dedup`, without the leading dashes.
     pub fn flag(&self) -> String {
         self.key[PREFIX.len()..].replace('_', "-")
     }
 }
 
-/// The columns of one key, from their list.
+/// Splits a comma-separated list of the columns that together form a key.
 pub fn columns(list: &str) -> Vec<String> {
     list.split(',').map(String::from).collect()
 }
@@ -95,7 +95,7 @@ pub enum Spelling {
 }
 
 impl Spelling {
-    /// Adds the options that would help with the error.
+    /// Adds a help line for each option that could fix the error.
     pub fn advise(self, failure: Failure, error: &Error) -> Failure {
         let advice = |remedy: &Remedy| format!("{}, use {}", remedy.condition, self.write(remedy));
         error.remedies.iter().map(advice).fold(failure, Failure::help)

@@ -9,7 +9,7 @@ use std::sync::Arc;
 #[derive(Clone, Debug)]
 pub enum Value {
     Number(f64),
-    /// Behind a thin pointer, a value takes 16 bytes in place of 24, and runs hold millions.
+    /// The thin pointer makes a `Value` 16 bytes instead of 24, which matters as runs hold millions.
     Word(Arc<String>),
 }
 
@@ -33,7 +33,7 @@ impl Value {
         Self::from_cell(text).unwrap_or_else(|| text.into())
     }
 
-    /// Six digits hide the last bits, in which platforms' logarithms differ. Counts stay whole.
+    /// Rounds to six digits, as platforms' logarithms differ in the last bits. Large counts stay whole.
     pub fn measured(number: f64) -> Self {
         Self::Number(if number >= 1e6 { number.round() } else { super::rounded(number, 6) })
     }
@@ -153,11 +153,11 @@ impl Settings {
             .take(names.len())
             .enumerate()
             .filter_map(|(column, value)| Some((Reverse(column), value?)));
-        // A copy has the exact size, where shrinking would leave a gap behind each row.
+        // Copying allocates the exact size. Shrinking the `Vec` would leave a gap in the heap per row.
         Self { values: Vec::from_iter(present)[..].into(), names: Names(names) }
     }
 
-    /// `words` holds the words of earlier rows, which this one then shares.
+    /// Parses a row. `words` interns the words of all rows, so that equal words share one allocation.
     pub fn from_cells<'a>(
         names: Arc<[String]>,
         cells: impl Iterator<Item = &'a str>,
@@ -172,7 +172,7 @@ impl Settings {
         Self::of(names, cells.map(shared))
     }
 
-    /// The same values under other columns.
+    /// The same values, rearranged to match another list of columns.
     #[must_use]
     pub fn under(&self, names: &Arc<[String]>) -> Self {
         Self::of(names.clone(), names.iter().map(|name| self.get(name).cloned()))
@@ -190,7 +190,7 @@ impl Settings {
         self.get(name)?.number()
     }
 
-    /// The value if it is a word, and otherwise nothing.
+    /// The value if it is a word, and otherwise the empty string.
     pub fn word(&self, name: &str) -> &str {
         self.get(name).and_then(Value::word).unwrap_or_default()
     }
@@ -232,7 +232,7 @@ impl Settings {
             .map(move |column| present.next_if(|(at, _)| at.0 == column).map(|(_, value)| value))
     }
 
-    /// In the columns at the positions `fractions`, even a whole number has a point.
+    /// The row as CSV cells. In the columns listed in `fractions`, whole numbers are written like `8.0`.
     pub fn cells(&self, fractions: &[usize]) -> impl Iterator<Item = String> {
         self.values().enumerate().map(move |(column, value)| match value {
             Some(Value::Number(number)) if number.fract() == 0.0 && fractions.contains(&column) => {

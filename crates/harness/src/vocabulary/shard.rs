@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 const MAX_SHARDS: u32 = 100_000;
 
-/// One of `count` parts of a run, from 1.
+/// Part number `index` of a run that is split into `count` parts. Parts are numbered from 1.
 #[derive(Clone, Copy, PartialEq, Deserialize, Serialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct Shard {

@@ -12,15 +12,15 @@ pub const DEFAULT_CAPACITY: u64 = 1_000_000;
 pub const MAX_BITS_BUDGET: f64 = 1e6;
 pub const DEFAULT_FP_TARGET: f64 = 0.01;
 
-/// The first two columns. The registry has their parameters, since it knows the filters.
+/// The first two columns. Their parameters are defined in the registry, which knows the filters.
 pub const FILTER: &str = "filter";
 pub const MEASURE: &str = "measure";
 /// The column that keeps timings apart in a run that was merged from different machines.
 pub const MACHINE: &str = "machine";
 
-/// Starts the name of each column that gives a part of the shape that resulted.
+/// The prefix of the columns that describe the filter as it was built, such as `built_slots`.
 pub const BUILT: &str = "built_";
-/// Parts of a shape, and parameters of filters' own, that the harness knows the meaning of.
+/// Shape fields and filter-specific parameters that the harness treats specially.
 pub const SLOTS: &str = "slots";
 pub const MAX_SWAPS: &str = "max_swaps";
 pub const EVICTION: &str = "eviction";
@@ -32,7 +32,7 @@ macro_rules! parameters {
     ($($constant:ident: $name:literal, $role:ident, $make:ident($($argument:expr),*) $(.$method:ident($($value:expr),*))*;)*) => {
         $(pub const $constant: &str = $name;)*
 
-        /// In the order of their columns. A filter's own stand after those that size it.
+        /// The standard parameters, in column order. Filter-specific ones go after the sizing ones.
         pub fn all() -> &'static [Parameter] {
             static ALL: LazyLock<Vec<Parameter>> = LazyLock::new(|| {
                 vec![$(Parameter { role: Role::$role, ..Parameter::$make($constant, $($argument),*)$(.$method($($value),*))* }),*]
@@ -102,7 +102,7 @@ impl Settings {
         self.keeping(|name| test(role(name)))
     }
 
-    /// What says which filter it is and what it holds, however it is measured.
+    /// The settings that define the filter and its keys, without those that only say how to measure it.
     #[must_use]
     pub fn of_the_filter(&self) -> Self {
         self.with_roles(|role| !role.only_measures())
@@ -114,13 +114,13 @@ pub fn speaks_for_itself(name: &str) -> bool {
     [FILTER, MEASURE, EVICTION].contains(&name)
 }
 
-/// Do some configurations lack this parameter, and behave as if they had its default? One thread is
-/// no different from inserts that cannot use threads.
+/// Does a configuration without this parameter behave as if it had the default? For example, inserts that
+/// cannot use threads are the same as inserts with `threads = 1`.
 pub fn is_optional(name: &str) -> bool {
     find(name).is_some_and(|each| each.affects == Affects::LookupsAndParallelInserts)
 }
 
-/// Does the value say no more than if the parameter were absent?
+/// Is this value equivalent to leaving the parameter out?
 pub fn is_as_if_absent(name: &str, value: &Value) -> bool {
     is_optional(name) && named(name).default.as_ref() == Some(value)
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use filterbench_filters::Attempt;
 use itertools::Itertools;
 
-/// Inserts, by the load before them in whole percent, rounded down, and by their swaps.
+/// Counts accepted inserts by the load before each (whole percent, rounded down) and by number of swaps.
 #[derive(Clone, Default)]
 pub struct Swaps(BTreeMap<(u8, u32), u64>);
 
@@ -21,7 +21,7 @@ impl Swaps {
         }
     }
 
-    /// Records inserts that all met `members` keys in the table.
+    /// Records inserts that all happened with `members` keys in the table.
     pub fn record_at(&mut self, members: u64, slots: u64, attempts: &[Attempt]) {
         let percent = (100 * members / slots) as u8;
         let mut few = [0; 64];
@@ -53,7 +53,7 @@ impl Swaps {
         self.0.is_empty()
     }
 
-    /// The percent of load, the swaps and the inserts of each entry, in that order of precedence.
+    /// Each entry as (load in percent, swaps, inserts), sorted by load and then by swaps.
     pub fn iter(&self) -> impl Iterator<Item = (u8, u32, u64)> {
         self.0.iter().map(|(&(percent, swaps), &inserts)| (percent, swaps, inserts))
     }
@@ -68,7 +68,7 @@ pub struct Tail {
 }
 
 impl Tail {
-    /// From entries of a [`Swaps`] histogram, if there are any.
+    /// The percentiles of some entries of a [`Swaps`] histogram, or `None` if there are no entries.
     pub fn of(entries: impl Iterator<Item = (u8, u32, u64)>) -> Option<Self> {
         let mut inserts = 0_u64;
         let running = entries.sorted_by_key(|&(_, swaps, _)| swaps).map(|(_, swaps, count)| {

@@ -18,7 +18,7 @@ pub enum Unit {
 }
 
 impl Unit {
-    /// A measured number, to that many significant digits.
+    /// Formats a measured number to `digits` significant digits.
     pub fn approximate(self, number: f64, digits: usize) -> String {
         let number = rounded(number, digits);
         let fixed = |number: f64| {
@@ -43,7 +43,7 @@ impl Unit {
         }
     }
 
-    /// A chosen number, in its shortest form that loses nothing that matters.
+    /// Formats a number that was chosen, not measured, in a short form such as `1.5k` or `2^20`.
     pub fn exact(self, number: f64) -> String {
         match self {
             Self::Bytes => {

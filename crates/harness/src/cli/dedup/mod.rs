@@ -1,4 +1,4 @@
-//! `filterbench dedup`: turns its flags into a job, and shows how that goes.
+//! `filterbench dedup`: turns its flags into a job, runs the job, and shows its progress.
 
 mod words;
 

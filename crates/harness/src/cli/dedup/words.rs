@@ -8,7 +8,7 @@ use crate::vocabulary::reading::Spelling;
 use crate::vocabulary::{Unit, rounded};
 
 const TO_GROW: &str = "a state cannot grow: to enlarge one, pass the earlier outputs through a new state with room for the days to come";
-/// A state is worth a warning from this share of its room on.
+/// A state file gets a warning once it is fuller than this.
 const NEARLY_FULL: f64 = 0.8;
 
 pub fn report(report: &Report, has_state: bool) -> String {
