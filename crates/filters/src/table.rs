@@ -142,13 +142,13 @@ pub struct ViewMut<'a>(&'a mut [u8]);
 impl<'a> View<'a> {
     /// Is the table large enough that prefetching pays?
     #[inline(always)]
-    pub(crate) fn is_far(self) -> bool {
+    pub(crate) fn needs_prefetch(self) -> bool {
         self.0.len() > NEAR_BYTES
     }
 
     /// Is the table so large that most loads go all the way to memory?
     #[inline(always)]
-    pub(crate) fn is_remote(self) -> bool {
+    pub(crate) fn exceeds_caches(self) -> bool {
         self.0.len() > CACHED_BYTES
     }
 
@@ -252,7 +252,7 @@ impl ViewMut<'_> {
 
     /// Reborrows the view. Passing views by value keeps the pointer and length in registers.
     #[inline(always)]
-    pub(crate) fn again(&mut self) -> ViewMut<'_> {
+    pub(crate) fn reborrow(&mut self) -> ViewMut<'_> {
         ViewMut(self.0)
     }
 

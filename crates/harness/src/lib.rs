@@ -7,7 +7,7 @@
 //! Data moves one way, and each stage is a module that knows only those before it:
 //!
 //! ```text
-//! TOML or flags -> experiment -> grid -> measure -> folder -> summary -> chart, report
+//! vocabulary -> registry -> experiment -> grid -> measure -> folder -> summary -> chart, report
 //! ```
 
 mod chart;

@@ -5,6 +5,7 @@ use std::io;
 use std::os::unix::fs::{MetadataExt, fchown};
 use std::path::Path;
 
+use rustix::io::Errno;
 use xattr::FileExt;
 
 /// Linux keeps a file's access list in this extended attribute.
@@ -21,14 +22,24 @@ pub fn copy(path: &Path, old: &Metadata, new: &File) -> io::Result<()> {
         })?;
     }
     // The new file may have inherited a list from its folder.
-    _ = new.remove_xattr(ACCESS_LIST);
-    for name in xattr::list(path).into_iter().flatten() {
-        let copied = xattr::get(path, &name)
-            .and_then(|value| new.set_xattr(&name, &value.unwrap_or_default()));
-        // Other attributes, such as a security label, are set by the system and may fail to copy.
-        if name == ACCESS_LIST {
-            copied?;
+    let list = |found: io::Result<Option<Vec<u8>>>| match found {
+        Err(error)
+            if !cfg!(target_os = "linux")
+                || Errno::from_io_error(&error) == Some(Errno::OPNOTSUPP) =>
+        {
+            Ok(None)
         }
+        found => found,
+    };
+    match (list(xattr::get(path, ACCESS_LIST))?, list(new.get_xattr(ACCESS_LIST))?) {
+        (Some(old), _) => new.set_xattr(ACCESS_LIST, &old)?,
+        (None, Some(_)) => new.remove_xattr(ACCESS_LIST)?,
+        (None, None) => {}
+    }
+    // Some other attributes, such as a security label, are only the system's to set.
+    for name in xattr::list(path).into_iter().flatten() {
+        _ = xattr::get(path, &name)
+            .and_then(|value| new.set_xattr(&name, &value.unwrap_or_default()));
     }
     Ok(())
 }

@@ -42,7 +42,7 @@ impl<S: Layout + Send + Sync> BloomFilter<S> {
     }
 
     fn insert_by_region<K: Key + Sync>(&mut self, keys: &[K], threads: usize) {
-        if threads < 2 || !self.table.view().is_remote() {
+        if threads < 2 || !self.table.view().exceeds_caches() {
             _ = self.insert_batch(keys);
             return;
         }
@@ -71,7 +71,7 @@ impl<S: Layout + Send + Sync> BloomFilter<S> {
         for (offset, argument) in borders.into_iter().flatten() {
             let mut buffer = Buffer::<u64, 1>::new();
             let offsets = table.read().offsets(&mut buffer, 1, |_| offset);
-            shape.apply(level, table.again(), offsets, &[argument]);
+            shape.apply(level, table.reborrow(), offsets, &[argument]);
         }
     }
 }
@@ -171,7 +171,7 @@ impl<S: Layout> Region<'_, S> {
     fn apply(&mut self, count: usize) {
         let (queue, mut buffer) = (&mut self.queue, Buffer::<u64, CHUNK>::new());
         let offsets = self.table.read().offsets(&mut buffer, count, |i| queue.offsets[i]);
-        self.shape.apply(self.level, self.table.again(), offsets, &queue.arguments[..count]);
+        self.shape.apply(self.level, self.table.reborrow(), offsets, &queue.arguments[..count]);
         queue.offsets.copy_within(count..queue.len, 0);
         queue.arguments.copy_within(count..queue.len, 0);
         queue.len -= count;

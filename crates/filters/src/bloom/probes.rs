@@ -81,7 +81,7 @@ pub(super) trait Probes: Copy {
             return mask & !table.word(offset) == 0;
         }
         let flag = |(offset, shift)| self.flag(table.word(offset), shift);
-        if self.probes() > 16 || (table.is_remote() && !Self::ONE_LINE) {
+        if self.probes() > 16 || (table.exceeds_caches() && !Self::ONE_LINE) {
             return self.cells_of(hash).all(|cell| flag(cell) & 1 == 1);
         }
         self.cells_of(hash).fold(1, |all, cell| all & flag(cell)) == 1

@@ -35,7 +35,7 @@ pub(super) trait Rounds: Probes {
         let [bits, offsets] = buffers;
         let bits = self.locate_each(hashes, factor, bits);
         let offsets = table.offsets(offsets, bits.len(), |i| self.split(bits[i]).0);
-        if table.is_far() && (factor == MULTIPLIER || !Self::ONE_LINE) {
+        if table.needs_prefetch() && (factor == MULTIPLIER || !Self::ONE_LINE) {
             offsets.each().iter().for_each(|&offset| table.prefetch(offset));
         }
         (offsets, bits)
@@ -94,7 +94,7 @@ pub(super) trait Rounds: Probes {
                 left += *passed as usize;
             }
             // Dropping the keys that failed costs about as much as a round in cache.
-            let worth = if table.is_remote() && !Self::ONE_LINE { 6 } else { 1 };
+            let worth = if table.exceeds_caches() && !Self::ONE_LINE { 6 } else { 1 };
             if (count - left) * rounds_left * worth > count * 3 / 2 {
                 let mut kept = 0;
                 for i in 0..count {
@@ -121,7 +121,7 @@ pub(super) trait Rounds: Probes {
         }
         for factor in draws(1, self.probes()) {
             let (offsets, bits) = self.probe_each(table.read(), hashes, factor, &mut buffers);
-            self.raise_each(table.again(), offsets, self.units(bits, &mut units));
+            self.raise_each(table.reborrow(), offsets, self.units(bits, &mut units));
         }
     }
 
@@ -157,7 +157,7 @@ pub(super) trait Rounds: Probes {
     ) {
         const LINES_AHEAD: usize = 128;
         let lines = if Self::ONE_LINE { 1 } else { self.probes() as usize };
-        let lines = if table.read().is_far() { lines } else { 0 };
+        let lines = if table.read().needs_prefetch() { lines } else { 0 };
         let distance = LINES_AHEAD / lines.max(1);
         let mut ahead = chunk.hashes.iter().chain(chunk.ahead).skip(distance);
         for (i, &hash) in chunk.hashes.iter().enumerate() {
@@ -166,7 +166,7 @@ pub(super) trait Rounds: Probes {
                     .take(lines)
                     .for_each(|(offset, _)| table.read().prefetch(offset));
             }
-            step(table.again(), i, hash);
+            step(table.reborrow(), i, hash);
         }
     }
 }

@@ -55,7 +55,7 @@ impl SplitBlockShape {
         chunk: Chunk<'_>,
         buffer: &'a mut Buffer<u64, CHUNK>,
     ) -> Offsets<'a> {
-        if table.is_far() {
+        if table.needs_prefetch() {
             let ahead = buffer.fill(chunk.ahead.len(), |i| self.locate(chunk.ahead[i]));
             ahead.iter().for_each(|&offset| table.prefetch(offset));
         }
@@ -139,7 +139,7 @@ impl Layout for SplitBlockShape {
         with_simd!(level, simd => {
             let mut buffer = Buffer::new();
             let offsets = self.prepare(table.read(), chunk, &mut buffer);
-            add_each(simd, table.again(), offsets, chunk.hashes);
+            add_each(simd, table.reborrow(), offsets, chunk.hashes);
         });
     }
 
@@ -160,7 +160,7 @@ impl Layout for SplitBlockShape {
         offsets: Offsets<'_>,
         hashes: &[u64],
     ) {
-        with_simd!(level, simd => add_each(simd, table.again(), offsets, hashes));
+        with_simd!(level, simd => add_each(simd, table.reborrow(), offsets, hashes));
     }
 
     fn set_new_chunk(

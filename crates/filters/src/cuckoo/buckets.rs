@@ -120,7 +120,7 @@ impl Change {
             Self::PutFirst => free(first) == 0,
             Self::PutEmptier => free(second) > free(first),
             Self::Take => {
-                return layout.take(table.again(), first, fingerprint)
+                return layout.take(table.reborrow(), first, fingerprint)
                     || layout.take(table, second, fingerprint);
             }
         };
@@ -146,7 +146,7 @@ impl<L: Layout> Buckets<L> {
     #[inline(always)]
     pub(super) fn take(&self, table: ViewMut<'_>, spot: Spot) -> bool {
         // With fewer instructions per key, the CPU can start more later keys' loads during a cache miss.
-        if table.read().is_remote() {
+        if table.read().exceeds_caches() {
             return by_alignment!(self, |layout| {
                 table.read().prefetch(layout.start(spot.second) / 8);
                 Change::Take.apply_in_turn(layout, table, spot)

@@ -60,7 +60,7 @@ impl<L: Layout> Buckets<L> {
         chunk: Chunk<'_>,
         stages: &'a mut [Stage<u32>; 3],
     ) -> Spots<'a> {
-        if table.is_remote() {
+        if table.exceeds_caches() {
             let (ahead, mut offsets) = (self.locate_each(chunk.ahead, stages), Stage::new());
             for buckets in [ahead.first, ahead.second] {
                 for &offset in &*offsets.fill(buckets.len(), |i| self.layout.start(buckets[i]) / 8)
@@ -111,8 +111,8 @@ impl<L: Layout> Buckets<L> {
         let spots = self.prepare(table.read(), chunk, &mut stages);
         let Some(layout) = self.layout.narrow() else {
             for i in 0..count {
-                let made = change.apply(self.layout, table.again(), spots.get(i));
-                then(table.again(), i, made)?;
+                let made = change.apply(self.layout, table.reborrow(), spots.get(i));
+                then(table.reborrow(), i, made)?;
             }
             return ControlFlow::Continue(());
         };
@@ -136,8 +136,8 @@ impl<L: Layout> Buckets<L> {
                 old[i] ^ (flips << (start % 8))
             },
         );
-        if change == Change::PutFirst && table.read().is_far() {
-            self.scout(table.read(), chunk.hashes, |i| old[i] == new[i]);
+        if change == Change::PutFirst && table.read().needs_prefetch() {
+            self.prefetch_evictions(table.read(), chunk.hashes, |i| old[i] == new[i]);
         }
         for i in 0..count {
             let made = if table.read().word(offsets[i]) == old[i] {
@@ -145,9 +145,9 @@ impl<L: Layout> Buckets<L> {
                 new[i] != old[i]
             } else {
                 std::hint::cold_path();
-                change.apply(layout, table.again(), spots.get(i))
+                change.apply(layout, table.reborrow(), spots.get(i))
             };
-            then(table.again(), i, made)?;
+            then(table.reborrow(), i, made)?;
         }
         ControlFlow::Continue(())
     }
@@ -218,13 +218,13 @@ impl<L: Layout> Buckets<L> {
         waiting: &mut Waiting,
         rejected: &mut Vec<usize>,
     ) {
-        self.settle(level, table.again(), waiting, rejected);
-        let (mut view, waiters) = (table.again(), &mut *waiting);
+        self.settle(level, table.reborrow(), waiting, rejected);
+        let (mut view, waiters) = (table.reborrow(), &mut *waiting);
         vectorised!(level, {
             let (mut unplaced, mut count) = ([0_u8; 256], 0_u8);
             _ = self.change_each(
                 Change::PutEmptier,
-                view.again(),
+                view.reborrow(),
                 chunk,
                 #[inline(always)]
                 |_, i, made| {
@@ -235,7 +235,7 @@ impl<L: Layout> Buckets<L> {
             );
             for i in unplaced[..count.into()].iter().map(|&i| usize::from(i)) {
                 waiters.push((chunk.start + i, chunk.hashes[i]));
-                if view.read().is_far() {
+                if view.read().needs_prefetch() {
                     self.prefetch_refuges(view.read(), self.addressing.locate(chunk.hashes[i]));
                 }
             }
@@ -248,8 +248,8 @@ impl<L: Layout> Buckets<L> {
     #[inline(always)]
     fn prefetch_refuges(self, table: View<'_>, spot: Spot) {
         for slot in 0..self.bucket_size {
-            self.prefetch(table, self.refuge_from(table, spot.first, slot));
-            self.prefetch(table, self.refuge_from(table, spot.second, slot));
+            self.prefetch(table, self.other_bucket_of_slot(table, spot.first, slot));
+            self.prefetch(table, self.other_bucket_of_slot(table, spot.second, slot));
         }
     }
 
@@ -262,7 +262,7 @@ impl<L: Layout> Buckets<L> {
         rejected: &mut Vec<usize>,
     ) {
         for (position, hash) in waiting.drain(..) {
-            if !self.evict(level, table.again(), hash).accepted {
+            if !self.evict(level, table.reborrow(), hash).accepted {
                 rejected.push(position);
             }
         }

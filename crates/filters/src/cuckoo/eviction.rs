@@ -35,7 +35,7 @@ impl<L: Layout> Buckets<L> {
 
     /// The other bucket of the key in a slot.
     #[inline(always)]
-    pub(super) fn refuge_from(self, table: View<'_>, bucket: u32, slot: u32) -> u32 {
+    pub(super) fn other_bucket_of_slot(self, table: View<'_>, bucket: u32, slot: u32) -> u32 {
         self.refuge(self.layout.resident(table, bucket, slot))
     }
 
@@ -48,7 +48,7 @@ impl<L: Layout> Buckets<L> {
         let mut carried = spot.fingerprint;
         for swaps in 1..=self.max_swaps {
             let slot = rng.below(self.bucket_size);
-            let (victim, undo) = self.layout.swap(table.again(), bucket, slot, carried);
+            let (victim, undo) = self.layout.swap(table.reborrow(), bucket, slot, carried);
             (bucket, carried) = (self.refuge(victim), victim.fingerprint);
             if self.layout.free_slots(table.read(), bucket) > 0 {
                 return Attempt { accepted: self.layout.put(table, bucket, carried), swaps };
@@ -56,7 +56,7 @@ impl<L: Layout> Buckets<L> {
             trail.push(undo);
         }
         for &undo in trail.iter().rev() {
-            self.layout.undo(table.again(), undo);
+            self.layout.undo(table.reborrow(), undo);
         }
         Attempt { accepted: false, swaps: self.max_swaps }
     }
@@ -65,7 +65,12 @@ impl<L: Layout> Buckets<L> {
     /// step at a time without moving anything. Their cache misses then overlap, and the real walks
     /// find their buckets in the cache.
     #[inline(always)]
-    pub(super) fn scout(self, table: View<'_>, hashes: &[u64], stuck: impl Fn(usize) -> bool) {
+    pub(super) fn prefetch_evictions(
+        self,
+        table: View<'_>,
+        hashes: &[u64],
+        stuck: impl Fn(usize) -> bool,
+    ) {
         let mut walks = SmallVec::<[(WalkRng, u32); CHUNK]>::new();
         for (_, &hash) in hashes.iter().enumerate().filter(|&(i, _)| stuck(i)) {
             walks.push(WalkRng::start(hash, self.addressing.locate(hash)));
@@ -82,7 +87,7 @@ impl<L: Layout> Buckets<L> {
                 let slot = rng.below(self.bucket_size);
                 let next = std::hint::select_unpredictable(
                     goes_on,
-                    self.refuge_from(table, bucket, slot),
+                    self.other_bucket_of_slot(table, bucket, slot),
                     bucket,
                 );
                 self.prefetch(table, next);
@@ -153,12 +158,12 @@ impl<L: Layout> Buckets<L> {
             self.layout.resident(table, listed[position as usize].bucket, slot.into()).fingerprint
         };
         let moved = resident(table.read(), last);
-        let accepted = self.layout.put(table.again(), refuge, moved);
+        let accepted = self.layout.put(table.reborrow(), refuge, moved);
         let (mut vacated, mut swaps) = (Some(last), 0);
         while let Some((position, slot)) = vacated {
             let Node { bucket, from, .. } = listed[position as usize];
             let moved = from.map_or(fingerprint, |from| resident(table.read(), from));
-            self.layout.swap(table.again(), bucket, slot.into(), moved);
+            self.layout.swap(table.reborrow(), bucket, slot.into(), moved);
             (vacated, swaps) = (from, swaps + 1);
         }
         Attempt { accepted, swaps }

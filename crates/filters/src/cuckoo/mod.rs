@@ -101,11 +101,11 @@ impl<L: Layout> CuckooFilter<L> {
     }
 
     fn allocate(shape: CuckooShape<L>, seed: u64) -> Result<Self, Error> {
-        Ok(Self::around(shape, seed, Table::zeroed(shape.memory_bytes())?))
+        Ok(Self::with_table(shape, seed, Table::zeroed(shape.memory_bytes())?))
     }
 
     /// Wraps an existing table. The filter's `len` starts at 0, whatever the table holds.
-    fn around(shape: CuckooShape<L>, seed: u64, table: Table) -> Self {
+    fn with_table(shape: CuckooShape<L>, seed: u64, table: Table) -> Self {
         let hasher = Hasher::new(seed);
         let buckets = Buckets {
             layout: L::new(shape.bucket_size, shape.fingerprint_bits),

@@ -46,7 +46,7 @@ impl<L: Layout> Save for CuckooFilter<L> {
 
     fn load(input: impl Read + Seek) -> Result<Self, LoadError> {
         let (shape, seed, table) = stored::read(input)?;
-        let mut filter = Self::around(shape, seed, table);
+        let mut filter = Self::with_table(shape, seed, table);
         // The checksum rules out accidental damage, but another program could write an invalid table.
         let len =
             filter.buckets.layout.count_keys(filter.table.view(), shape.buckets, shape.bucket_size);

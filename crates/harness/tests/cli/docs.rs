@@ -17,6 +17,7 @@ fn pages() -> Vec<(PathBuf, String)> {
         .collect()
 }
 
+#[cfg(unix)]
 fn blocks<'a>(page: &'a str, language: &'a str) -> impl Iterator<Item = &'a str> {
     page.split("```")
         .skip(1)

@@ -172,3 +172,17 @@ fn folders_of_every_format_still_open_whole() {
         assert_eq!(desk.read("old/trials.csv"), trials);
     }
 }
+
+/// A lock on the folder itself would not reach other clients of NFS.
+#[test]
+fn folder_is_locked_through_a_file_that_goes_with_the_run() {
+    let desk = Desk::new();
+    let sweep = "sweep --filter bloom --capacity 100 --out out";
+    desk.write("out/.filterbench-lock", "");
+    let other_run = std::fs::File::open(desk.path("out/.filterbench-lock")).unwrap();
+    other_run.lock().unwrap();
+    desk.refuses(sweep, &["another run is using out"]);
+    other_run.unlock().unwrap();
+    desk.run(sweep);
+    assert!(!desk.path("out/.filterbench-lock").exists());
+}

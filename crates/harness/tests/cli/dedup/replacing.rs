@@ -1,8 +1,9 @@
 //! Replacing a file loses neither rows nor anything else of it.
 
+#[cfg(unix)]
 use std::fs;
 
-use super::{dedup, files};
+use super::dedup;
 use crate::Desk;
 
 #[test]
@@ -105,5 +106,5 @@ fn kill_leaves_no_unfinished_file() {
     BufReader::new(run.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
     run.kill().unwrap();
     run.wait().unwrap();
-    assert!(files(&desk).is_empty());
+    assert!(super::files(&desk).is_empty());
 }

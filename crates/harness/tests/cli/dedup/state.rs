@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use super::{dedup, files, ids};
+use super::{dedup, ids};
 use crate::Desk;
 
 #[test]
@@ -61,7 +61,7 @@ fn retry_after_a_lost_output_gives_all_of_it() {
             output.status.code() == Some(1)
                 && String::from_utf8_lossy(&output.stderr).contains("cannot write out")
         );
-        assert_eq!(files(&desk), ["in", "state.lock"]);
+        assert_eq!(super::files(&desk), ["in", "state.lock"]);
     }
     assert!(desk.shell(&format!("{run} | cat")).stdout == ids(0..4000).as_bytes());
     assert!(desk.shell(run).stdout.is_empty());
