@@ -123,6 +123,7 @@ impl<'a> Inputs<'a> {
     pub fn second_pass(&mut self, mut take: impl FnMut(&Block<'_>) -> Result<()>) -> Result<()> {
         self.total = Some(2 * self.done.get());
         for (source, reading) in self.sources.iter().zip(&self.readings) {
+            source.before_last_pass();
             self.read(source, Reader::again(source, reading), |block| {
                 take(block).map(ControlFlow::Continue)
             })?;

@@ -10,6 +10,8 @@ use crate::{Error, Result};
 
 /// What the table takes for each key.
 const ENTRY_BYTES: u64 = 24;
+/// The slots of a table of 4 MiB.
+const SMALL_TABLE: usize = 1 << 18;
 
 /// The table is our own, with linear probing, so that the cache misses of a batch can overlap.
 pub struct KeySet {
@@ -123,7 +125,9 @@ impl KeySet {
         }
         self.slots[slot] = (hash, self.log.push(key).map_err(failed)?);
         self.len += 1;
-        if self.len > self.slots.len() / 5 * 4 {
+        // Long probes cost more than a small table's memory does.
+        let fifths = if self.slots.len() < SMALL_TABLE { 1 } else { 4 };
+        if self.len > self.slots.len() / 5 * fifths {
             self.grow();
         }
         Ok(true)

@@ -113,7 +113,7 @@ impl<'a> Parser<'a> {
 fn member(object: &[u8], name: &str, is_checked: bool) -> Result<Range<usize>, String> {
     let mut parser = Jiter::new(object).with_allow_inf_nan();
     let mut found = 0..0;
-    let mut next = parser.next_object().map_err(explain)?.map(|key| key == name);
+    let mut next = parser.next_object_bytes().map_err(explain)?.map(|key| spells(key, name));
     while let Some(is_wanted) = next {
         let kind = parser.peek().map_err(explain)?;
         let start = parser.current_index();
@@ -126,7 +126,7 @@ fn member(object: &[u8], name: &str, is_checked: bool) -> Result<Range<usize>, S
                 return Ok(found);
             }
         }
-        next = parser.next_key().map_err(explain)?.map(|key| key == name);
+        next = parser.next_key_bytes().map_err(explain)?.map(|key| spells(key, name));
     }
     parser.finish().map_err(explain).map(|()| found)
 }
@@ -158,6 +158,15 @@ fn write(value: &[u8], key: &mut Vec<u8>) -> bool {
         _ => key.extend([NOT_A_STRING].iter().chain(value)),
     }
     !matches!(value, b"" | b"null" | b"\"\"")
+}
+
+/// Is a member's name, as it is written between its quotes, this name? Few have escapes to decode.
+#[inline]
+fn spells(written: &[u8], name: &str) -> bool {
+    if written.iter().all(|&byte| byte != b'\\') {
+        return written == name.as_bytes();
+    }
+    Jiter::new(&[b"\"", written, b"\""].concat()).next_str().is_ok_and(|decoded| decoded == name)
 }
 
 #[cold]

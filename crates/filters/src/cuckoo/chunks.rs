@@ -236,7 +236,10 @@ impl<L: Layout> Buckets<L> {
             for i in unplaced[..count.into()].iter().map(|&i| usize::from(i)) {
                 waiters.push((chunk.start + i, chunk.hashes[i]));
                 if view.read().needs_prefetch() {
-                    self.prefetch_refuges(view.read(), self.addressing.locate(chunk.hashes[i]));
+                    self.prefetch_other_buckets(
+                        view.read(),
+                        self.addressing.locate(chunk.hashes[i]),
+                    );
                 }
             }
         });
@@ -246,7 +249,7 @@ impl<L: Layout> Buckets<L> {
     }
 
     #[inline(always)]
-    fn prefetch_refuges(self, table: View<'_>, spot: Spot) {
+    fn prefetch_other_buckets(self, table: View<'_>, spot: Spot) {
         for slot in 0..self.bucket_size {
             self.prefetch(table, self.other_bucket_of_slot(table, spot.first, slot));
             self.prefetch(table, self.other_bucket_of_slot(table, spot.second, slot));

@@ -29,14 +29,14 @@ impl<L: Layout> Buckets<L> {
     }
 
     #[inline(always)]
-    fn refuge(self, resident: Resident) -> u32 {
+    fn other_bucket_of(self, resident: Resident) -> u32 {
         self.addressing.other_bucket(resident.bucket, resident.fingerprint)
     }
 
     /// The other bucket of the key in a slot.
     #[inline(always)]
     pub(super) fn other_bucket_of_slot(self, table: View<'_>, bucket: u32, slot: u32) -> u32 {
-        self.refuge(self.layout.resident(table, bucket, slot))
+        self.other_bucket_of(self.layout.resident(table, bucket, slot))
     }
 
     /// The walk's random choices follow from the key's hash alone. So a failed insert leaves no
@@ -49,7 +49,7 @@ impl<L: Layout> Buckets<L> {
         for swaps in 1..=self.max_swaps {
             let slot = rng.below(self.bucket_size);
             let (victim, undo) = self.layout.swap(table.reborrow(), bucket, slot, carried);
-            (bucket, carried) = (self.refuge(victim), victim.fingerprint);
+            (bucket, carried) = (self.other_bucket_of(victim), victim.fingerprint);
             if self.layout.free_slots(table.read(), bucket) > 0 {
                 return Attempt { accepted: self.layout.put(table, bucket, carried), swaps };
             }
@@ -121,7 +121,7 @@ impl<L: Layout> Buckets<L> {
                     _ => None,
                 };
                 for (bucket, slots) in
-                    [Some((self.refuge(resident), (0, size))), slide].into_iter().flatten()
+                    [Some((self.other_bucket_of(resident), (0, size))), slide].into_iter().flatten()
                 {
                     if allowance == 0 {
                         return Attempt { accepted: false, swaps: 0 };
@@ -151,14 +151,14 @@ impl<L: Layout> Buckets<L> {
         mut table: ViewMut<'_>,
         listed: &[Node],
         last: (u32, u8),
-        refuge: u32,
+        free_bucket: u32,
         fingerprint: u32,
     ) -> Attempt {
         let resident = |table: View<'_>, (position, slot): (u32, u8)| {
             self.layout.resident(table, listed[position as usize].bucket, slot.into()).fingerprint
         };
         let moved = resident(table.read(), last);
-        let accepted = self.layout.put(table.reborrow(), refuge, moved);
+        let accepted = self.layout.put(table.reborrow(), free_bucket, moved);
         let (mut vacated, mut swaps) = (Some(last), 0);
         while let Some((position, slot)) = vacated {
             let Node { bucket, from, .. } = listed[position as usize];

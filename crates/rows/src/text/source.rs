@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -60,6 +61,8 @@ struct Copy {
     stream: Bytes,
     file: File,
     len: u64,
+    /// Is this the last time that the copy is read? What has been read is then freed.
+    is_last_pass: bool,
 }
 
 impl Source {
@@ -120,10 +123,17 @@ impl Source {
         let is_compressed = matches!(self.origin, Origin::File { is_compressed: true, .. });
         if !self.can_be_read_again() || (is_compressed && also_compressed) {
             let file = tempfile::tempfile().map_err(in_copy)?;
-            let copy = Copy { stream: self.read()?, file, len: 0 };
+            let copy = Copy { stream: self.read()?, file, len: 0, is_last_pass: false };
             self.origin = Origin::Copied(Arc::new(Mutex::new(copy)));
         }
         Ok(())
+    }
+
+    /// Says that it will be read only once more, so that its copy can shrink as the output grows.
+    pub fn before_last_pass(&self) {
+        if let Origin::Copied(copy) = &self.origin {
+            lock(copy).is_last_pass = true;
+        }
     }
 
     /// What to call it in messages.
@@ -199,7 +209,11 @@ impl ReadAt for File {
 impl ReadAt for Copy {
     fn read_at(&mut self, position: u64, buffer: &mut [u8]) -> io::Result<usize> {
         if position < self.len {
-            return self.file.read_at(position, buffer);
+            let count = self.file.read_at(position, buffer)?;
+            if self.is_last_pass {
+                free(&self.file, position..position + count as u64);
+            }
+            return Ok(count);
         }
         let count = self.stream.read(buffer)?;
         if count == 0 && !buffer.is_empty() {
@@ -210,6 +224,23 @@ impl ReadAt for Copy {
         end.and_then(|_| self.file.write_all(&buffer[..count])).map_err(in_copy)?;
         self.len += count as u64;
         Ok(count)
+    }
+}
+
+/// Gives back the room of each piece of the file that ends in the range, where the system can.
+#[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
+fn free(file: &File, read: Range<u64>) {
+    const PIECE: u64 = 4 << 20;
+    let [start, end] = [read.start, read.end].map(|at| at - at % PIECE);
+    #[cfg(target_os = "linux")]
+    if start < end {
+        use rustix::fs::{FallocateFlags, fallocate};
+        _ = fallocate(
+            file,
+            FallocateFlags::PUNCH_HOLE | FallocateFlags::KEEP_SIZE,
+            start,
+            end - start,
+        );
     }
 }
 
