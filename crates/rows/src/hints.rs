@@ -28,13 +28,19 @@ impl Hints<'_> {
     }
 
     pub fn say_json(&self) -> bool {
-        let is_json = JSON_EXTENSIONS.contains(&self.extension)
-            || self.head.lines().next().is_some_and(json::is_object);
+        let is_json = self.head.lines().next().is_some_and(|line| {
+            let could_be_json = matches!(line.trim_ascii().first(), Some(b'{' | b'['));
+            json::is_object(line) || (could_be_json && JSON_EXTENSIONS.contains(&self.extension))
+        });
         is_json && !self.say_table() && !self.options.lines
     }
 
     pub fn known_separator(&self) -> Option<u8> {
-        self.head.separator.or((self.extension == "tsv").then_some(b'\t'))
+        // A file may be named wrongly, so the first line with any separator must bear the name out.
+        let has_fields = |line: &&[u8]| line.iter().any(|byte| SEPARATORS.contains(byte));
+        let has_tabs = self.extension == "tsv"
+            && self.head.lines().find(has_fields).is_none_or(|line| line.contains(&b'\t'));
+        self.head.separator.or(has_tabs.then_some(b'\t'))
     }
 
     fn separators(&self) -> impl Iterator<Item = u8> + use<> {
@@ -88,10 +94,12 @@ impl Hints<'_> {
         let is_guessed_unquoted = dialect.quotes == Quotes::None && self.options.quotes.is_none();
         match dialect.separator {
             None if dialect.quotes == Quotes::None => Standing::Lines,
+            None if self.extension == "tsv" => Standing::Table,
             None => Standing::TitledOrOneColumn,
             Some(_) if is_guessed_unquoted && self.extension != "tsv" => Standing::Unquoted,
             // Spreadsheets write semicolons where numbers have a decimal comma.
             Some(b',' | b';') if self.extension == "csv" => Standing::Named,
+            Some(b'\t') if self.extension == "tsv" => Standing::Named,
             Some(_) => Standing::Table,
         }
     }

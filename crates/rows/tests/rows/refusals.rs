@@ -31,7 +31,11 @@ fn two_readings_that_fit_are_refused_with_the_option_for_each() {
         assert_refused(&keys(text, &options), parts);
     }
     assert_refused(&keys_in("t.csv", "a;1,5\nb;2,5\n", &columns("2")), &["--separator ;"]);
-    assert_refused(&keys_in("t.tsv", "id,n\n1,a\n", &columns("id")), &["no column", "--separator"]);
+    assert_refused(
+        &keys_in("t.tsv", "Smith, J\nSmith, K\n", &columns("1")),
+        &["--separator ,", "--lines"],
+    );
+    assert_refused(&keys("sep=;\nid,n\n1,a\n", &columns("id")), &["no column", "--separator"]);
     let stray = "id\tsize\n1\t\"big\n2\t12\"\n";
     assert_refused(
         &keys_in("t.tsv", stray, &columns("id")),

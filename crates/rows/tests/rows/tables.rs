@@ -119,7 +119,11 @@ fn files_name_chooses_among_separators_that_fit() {
     assert_eq!(keys_in("t.csv", text, &columns("2")), "a\tb+e\tc");
     assert_eq!(keys_in("t.TSV", text, &columns("2")), "b+c");
     assert_eq!(keys_in("t.csv", "1\ta\n2\tb,c\n", &columns("2")), "a+b,c");
-    assert_eq!(keys_in("t.tsv", "Smith, J\nSmith, K\n", &columns("1")), "Smith, J+Smith, K");
+    assert_eq!(keys_in("t.tsv", "Smith, J\t1\nSmith, K\t2\n", &columns("1")), "Smith, J+Smith, K");
+    assert_eq!(keys_in("t.tsv", "Title\n\n1,a\tx\n2,b\ty\n", &columns("2")), "x+y");
+    for name in ["t.tsv", "t.json", "t.dat"] {
+        assert_eq!(keys_in(name, "n,id\n1,\"a\nb\"\n", &columns("id")), "a\nb");
+    }
     assert_eq!(keys_in("t.tsv", "\"id\"\t\"n\"\n\"a\"\t1\nb\t2\n", &columns("id")), "a+b");
 }
 
