@@ -20,7 +20,8 @@ pub fn diff(paths: [&Path; 2], threshold: f64, format: Format) -> Result<()> {
     let runs = [Folder::at(paths[0]).open()?, Folder::at(paths[1]).open()?];
     let (old, new) = (Summary::of(&runs[0]), Summary::of(&runs[1]));
     let (changes, unmatched) = changes(&old, &new, threshold);
-    if changes.is_empty() {
+    let [_, only_new] = unmatched;
+    if only_new == new.by_configuration().count() {
         let failure = Failure::input(format!(
             "{} and {} have no configuration in common",
             paths[0].display(),
@@ -74,6 +75,9 @@ pub fn diff(paths: [&Path; 2], threshold: f64, format: Format) -> Result<()> {
 }
 
 fn table(changes: &[Change<'_>], run: &Run, threshold: f64, out: &mut dyn Write) -> io::Result<()> {
+    if changes.is_empty() {
+        return writeln!(out, "No change: each value that is compared is 0 in both runs.");
+    }
     let names = varying(changes.iter().map(|change| &change.new.configuration.settings));
     let names = [FILTER, MEASURE].into_iter().chain(names).unique().collect_vec();
     let cells = |change: &Change<'_>| {

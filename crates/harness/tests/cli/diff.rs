@@ -90,3 +90,12 @@ fn runs_with_nothing_in_common_are_refused() {
     desk.refuses("diff old new --threshold 5", &["`5%`"]);
     desk.refuses("diff old gone", &["gone is not a run's folder"]);
 }
+
+#[test]
+fn runs_whose_compared_values_are_all_zero_have_not_changed() {
+    let desk = Desk::new();
+    let sweep = "sweep --filter cuckoo --measure churn --capacity 1k --fingerprint-bits 32";
+    desk.run(&format!("{sweep} --out old"));
+    desk.run(&format!("{sweep} --out new"));
+    assert!(desk.run("diff old new").starts_with("No change"));
+}
