@@ -28,10 +28,10 @@ impl Hints<'_> {
     }
 
     pub fn say_json(&self) -> bool {
-        let is_json = self.head.lines().next().is_some_and(|line| {
-            let could_be_json = matches!(line.trim_ascii().first(), Some(b'{' | b'['));
-            json::is_object(line) || (could_be_json && JSON_EXTENSIONS.contains(&self.extension))
-        });
+        let opens_a_value = |line: &[u8]| matches!(line.trim_ascii().first(), Some(b'{' | b'['));
+        let is_named_so =
+            JSON_EXTENSIONS.contains(&self.extension) && self.head.lines().any(opens_a_value);
+        let is_json = is_named_so || self.head.lines().next().is_some_and(json::is_object);
         is_json && !self.say_table() && !self.options.lines
     }
 

@@ -11,7 +11,7 @@ use crate::hints::Hints;
 use crate::reading::{Header, KeyPlace, Standing, Width};
 use crate::stray_quotes::SEPARATORS;
 use crate::table::Table;
-use crate::text::Window;
+use crate::text::{JSON_EXTENSIONS, Window};
 use crate::{Error, Options, Quotes, Reading, json, scan};
 
 /// Returns the candidate readings, of which at least one is usable and not only a rival.
@@ -20,7 +20,9 @@ pub fn readings(
     extension: &str,
     options: &Options,
 ) -> Result<Vec<Reading>, Error> {
-    let head = Head::read(window, options, Hints::need_a_table(extension, options))?;
+    let has_structure =
+        Hints::need_a_table(extension, options) || JSON_EXTENSIONS.contains(&extension);
+    let head = Head::read(window, options, has_structure)?;
     let hints = Hints { head, extension, options };
     if hints.say_json() {
         return Ok(vec![hints.json(json::fields(&options.columns, hints.head.lines())?)]);

@@ -56,5 +56,7 @@ fn line_that_is_no_object_is_refused() {
     let pretty = "[\n{\n\"id\": 1\n},\n{\n\"id\": 2\n}\n]\n";
     for (name, list) in [("all.json", ""), ("all.json", "id"), ("all.jsonl", "")] {
         assert!(keys_in(name, pretty, &columns(list)).starts_with("error: line 1"));
+        let commented = format!("// exported\n{pretty}");
+        assert!(keys_in(name, &commented, &columns(list)).starts_with("error: line 1"));
     }
 }
