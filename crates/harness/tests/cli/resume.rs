@@ -125,6 +125,10 @@ fn other_seeds_keys_builds_and_machines_are_not_mixed_in() {
 #[cfg(unix)]
 #[test]
 fn signals_stop_a_long_trial_and_say_how_to_go_on() {
+    // Tests that run in the background ignore Ctrl-C, and the command would inherit that. It does not
+    // inherit a handler.
+    let always = std::sync::Arc::new(true.into());
+    signal_hook::flag::register_conditional_default(signal_hook::consts::SIGINT, always).unwrap();
     let desk = Desk::new();
     for signal in ["-INT", "-TERM"] {
         // The second configuration would take hours.
