@@ -44,6 +44,7 @@ fn block(name: &str) -> Result<String> {
     match name {
         "headline" => presets::headline(),
         "tutorial" => presets::tutorial(),
+        "walk" => presets::walk(),
         "table 3" => presets::table_3(),
         "figure 2" => presets::figure_2(),
         "commands" => commands::speed(),

@@ -77,6 +77,59 @@ pub fn tutorial() -> Result<String> {
     ))
 }
 
+/// The steps from two filters' shapes to their rates and sizes, for the page on how filters work.
+pub fn walk() -> Result<String> {
+    let summary = Summary::of("compare")?;
+    let get = |filter: &str, column: &str, metric: &str| {
+        summary.get(
+            column,
+            &format!("filter={filter} measure=accuracy fp_target=0.001 metric={metric}"),
+        )
+    };
+    let both = |metric| {
+        Ok::<_, Box<dyn std::error::Error>>([
+            get("bloom", "value", metric)?,
+            get("cuckoo", "value", metric)?,
+        ])
+    };
+    let ([bloom_bits, cuckoo_bits], [bloom_rate, cuckoo_rate]) =
+        (both("bits_per_key")?, both("fp_rate")?);
+    let (hashes, set) =
+        (get("bloom", "built_hashes", "bits_set")?, get("bloom", "value", "bits_set")?);
+    let [slots, width, load] = ["bucket_size", "built_fingerprint_bits", "value"]
+        .map(|column| get("cuckoo", column, "load_factor"));
+    let (slots, width, load) = (slots?, width?, load?);
+    let (compared, fingerprints) = (2.0 * slots * load, width.exp2() - 1.0);
+    let mebibytes = |bits: f64| digits(bits * 1e6 / 8.0 / 1024.0 / 1024.0, 3);
+    let steps = [
+        format!(
+            "`bloom` gets {bloom_bits:.1} bits per key, or {} MiB, and sets {hashes} bits for each key. With all the keys in, {} of its bits are set.",
+            mebibytes(bloom_bits),
+            percent(set)
+        ),
+        format!(
+            "So an absent key finds its {hashes} bits set with a chance of {set:.3}^{hashes} = {}. We measured {}.",
+            percent(set.powf(hashes)),
+            percent(bloom_rate)
+        ),
+        format!(
+            "`cuckoo` gets {slots} slots a bucket and fingerprints of {width} bits. It is sized for a load of {}, at which it is all but sure to take every key.",
+            percent(load)
+        ),
+        format!(
+            "A lookup meets 2 x {slots} x {load:.3} = {compared:.2} fingerprints, and each matches once in {fingerprints} times. That makes {}. We measured {}.",
+            percent(compared / fingerprints),
+            percent(cuckoo_rate)
+        ),
+        format!(
+            "With its empty slots, `cuckoo` takes {width} / {load:.3} = {cuckoo_bits:.1} bits per key, or {} MiB. That is {:.0}% less than `bloom`, and it can remove keys.",
+            mebibytes(cuckoo_bits),
+            100.0 * (1.0 - cuckoo_bits / bloom_bits)
+        ),
+    ];
+    Ok((1..).zip(steps).map(|(number, step)| format!("{number}. {step}")).join("\n"))
+}
+
 pub fn table_3() -> Result<String> {
     let summary = Summary::of("fan2014-table3")?;
     let line = |(filter, shape): (&str, &str)| -> Result<Vec<String>> {

@@ -10,6 +10,7 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Rng;
 
 use crate::Registry;
+use crate::answer::Answer;
 use crate::experiment::{Experiment, Source, check_names, presets};
 use crate::folder::Folder;
 use crate::grid::Grid;
@@ -178,8 +179,11 @@ fn run_folders_are_refused_or_reported() {
             };
             let summary = Summary::of(&run);
             changes(&Summary::of(&original), &summary, 0.1);
-            report::print(&summary, Format::Table, &mut Vec::new()).unwrap();
-            report::write_files(&folder, &summary).is_ok()
+            let answer = Answer::of(&summary);
+            for format in [Format::Table, Format::Markdown, Format::Latex] {
+                report::print(&summary, &answer, format, &mut Vec::new()).unwrap();
+            }
+            report::write_files(&folder, &summary, &answer, false).is_ok()
         })
     });
     assert!(accepted.count() > rounds(300) / 10);

@@ -7,9 +7,10 @@
 //! Data moves one way, and each stage is a module that knows only those before it:
 //!
 //! ```text
-//! vocabulary -> registry -> experiment -> grid -> measure -> folder -> summary -> chart, report
+//! vocabulary -> registry -> experiment -> grid -> measure -> folder -> summary -> answer -> chart, report
 //! ```
 
+mod answer;
 mod chart;
 mod check;
 mod cli;
@@ -29,6 +30,7 @@ mod plan;
 mod registry;
 mod report;
 mod run;
+mod shapes;
 mod summary;
 mod vocabulary;
 

@@ -8,7 +8,7 @@ use syn::visit::Visit;
 use syn::{Item, UseTree, Visibility};
 
 /// The harness's modules. Each may import only those before it.
-const STAGES: [&str; 18] = [
+const STAGES: [&str; 20] = [
     "failure",
     "console",
     "interrupt",
@@ -16,11 +16,13 @@ const STAGES: [&str; 18] = [
     "machine",
     "keys",
     "registry",
+    "shapes",
     "experiment",
     "grid",
     "measure",
     "folder",
     "summary",
+    "answer",
     "chart",
     "report",
     "run",

@@ -189,8 +189,14 @@ fn commands_say_only_what_a_filter_bears_out() {
         run("sweep --filter sound-cuckoo --measure fill --format csv", 0)
             .contains(",load_factor,0.9")
     );
-    let ranges = run("compare --filter bloom,one-byte --fp-target 1%", 0);
-    assert!(ranges.contains("one-byte needs less from 10% to 1%."), "{ranges}");
+    // Its model makes it the smallest by far, and its measurements contradict that.
+    let text = run("compare --filter bloom,one-byte --fp-target 1%", 0);
+    assert!(
+        text.contains("? MISSES ITS TARGET: `one-byte`")
+            && text.contains("For memory and speed: `bloom`"),
+        "{text}"
+    );
+    assert!(!text.contains("By the models"), "{text}");
 }
 
 /// The status and all the words of a command, which this program runs with its filters.
@@ -220,7 +226,7 @@ fn any_names_and_texts_can_be_used() {
         let (status, text) = command(&format!(
             "sweep --filter {filter} --capacity 1k --my-mode two-words,other --slack 0.1,0.2"
         ));
-        assert!(status == 0 && text.contains("my_filter Two_Words"), "{text}");
+        assert!(status == 0 && text.contains("1.0% with Two_Words"), "{text}");
     }
     assert_eq!(
         command("compare --filter my_filter,bloom --capacity 1k --fp-target 1% --trials 1").0,

@@ -7,7 +7,7 @@ use crate::{Error, Shape};
 
 impl<L: Layout> CuckooShape<L> {
     /// The keys that such a filter takes on average before it first rejects one, with the default
-    /// `max_swaps` and `eviction` and fingerprints of 6 bits or more. For two or more slots a bucket
+    /// `max_swaps` and fingerprints of 6 bits or more. For two or more slots a bucket
     /// and 1000 or more keys, it is within 1% of simulated fills.
     pub fn typical_fill(&self) -> u64 {
         (self.slots() as f64 * typical_load(&L::RULES, self.bucket_size, self.slots())).round()

@@ -28,7 +28,8 @@ impl<L: Layout> Builder<CuckooShape<L>> {
         /// The width of a fingerprint: 2 to 32, and at least 4 for semi-sorted buckets and windows.
         /// By default it follows from the target or the budget, and is 16 if there is neither.
         fingerprint_bits: u32;
-        /// How hard an insert tries: 500 by default, and 10,000 for windows. See [`Eviction`].
+        /// How hard an insert tries: 500 by default. For windows it is 10,000, or 40,000 if they are searched
+        /// breadth first. See [`Eviction`].
         max_swaps: u32;
         /// How an insert makes room; [`Eviction::RandomWalk`] by default.
         eviction: Eviction;
@@ -46,7 +47,11 @@ impl<L: Layout> Sizing for CuckooShape<L> {
     fn size(request: Request, options: &Options) -> Result<Self, Error> {
         let rules = L::RULES;
         let bucket_size = options.bucket_size.unwrap_or(rules.default_bucket_size);
-        let max_swaps = options.max_swaps.unwrap_or(rules.default_max_swaps);
+        let eviction = options.eviction.unwrap_or_default();
+        // A search of overlapping windows meets many slots twice. With four times the allowance it fills as
+        // far as a walk, for which the default load is fitted: 99.63% against 99.62%, for 3M keys and 4 slots.
+        let effort = if rules.overlapping && eviction == Eviction::BreadthFirst { 4 } else { 1 };
+        let max_swaps = options.max_swaps.unwrap_or(effort * rules.default_max_swaps);
         let bits = options.fingerprint_bits.unwrap_or(16);
         within("bucket_size", bucket_size, rules.bucket_sizes)?;
         let (capacity, buckets) = table_size::<L>(request.capacity, bucket_size, options)?;
@@ -56,7 +61,7 @@ impl<L: Layout> Sizing for CuckooShape<L> {
             bucket_size,
             fingerprint_bits: within("fingerprint_bits", bits, rules.fingerprint_bits.clone())?,
             max_swaps: within("max_swaps", max_swaps, 0..=MAX_SWAPS)?,
-            eviction: options.eviction.unwrap_or_default(),
+            eviction,
             layout: PhantomData,
         };
         let slots_are_given = options.slots.is_some() || options.design_load.is_some();

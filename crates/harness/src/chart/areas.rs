@@ -8,7 +8,6 @@ use super::figure::{CacheMark, Tile};
 use super::plot::Plot;
 use super::style;
 
-const TINY: f64 = 10.5;
 const MARKER_ROOM: f64 = 14.0;
 
 impl Plot<'_, '_> {
@@ -25,10 +24,12 @@ impl Plot<'_, '_> {
         // All cells take the same form of label: the first that fits every one.
         let fits = |&form: &usize| {
             tiles.iter().all(|tile| {
-                tile.labels.get(form).is_some_and(|label| text_width(label, TINY) <= room)
+                tile.labels
+                    .get(form)
+                    .is_some_and(|label| text_width(label, self.fine_print) <= room)
             })
         };
-        let form = (0..2).find(fits).filter(|_| size.1 >= TINY + 3.0);
+        let form = (0..2).find(fits).filter(|_| size.1 >= self.fine_print + 3.0);
         let gap = if size.0.min(size.1) > 8.0 { 0.5 } else { 0.0 };
         for tile in tiles {
             let (x, y) = self.place((tile.column + 0.5) / columns, (tile.row + 0.5) / rows);
@@ -38,7 +39,8 @@ impl Plot<'_, '_> {
             let label = form.map(|form| &tile.labels[form]);
             let marker_room = if tile.marker.is_some() { MARKER_ROOM } else { 0.0 };
             if let Some(style) = tile.marker {
-                let shift = label.map_or(0.0, |label| text_width(label, TINY) / 2.0 + 2.0);
+                let shift =
+                    label.map_or(0.0, |label| text_width(label, self.fine_print) / 2.0 + 2.0);
                 self.canvas.marker((x - shift, y), style)?;
             }
             if let Some(label) = label {
@@ -46,7 +48,7 @@ impl Plot<'_, '_> {
                 self.canvas.text(
                     label,
                     (x + marker_room / 2.0, y + 1.0),
-                    TINY,
+                    self.fine_print,
                     Lettering::Plain(HPos::Center),
                     ink,
                 )?;
@@ -66,7 +68,7 @@ impl Plot<'_, '_> {
             } else {
                 mark.name.clone()
             };
-            let reach = text_width(&label, TINY) / 2.0;
+            let reach = text_width(&label, self.fine_print) / 2.0;
             let middle = left
                 .midpoint(right)
                 .max(taken + reach)
@@ -75,7 +77,7 @@ impl Plot<'_, '_> {
                 self.canvas.text(
                     &label,
                     (middle, top - 8.0),
-                    TINY,
+                    self.fine_print,
                     Lettering::Plain(HPos::Center),
                     GREY,
                 )?;

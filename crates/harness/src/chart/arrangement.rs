@@ -27,7 +27,7 @@ pub struct Arrangement<'a> {
     /// Where x is a result and not a setting: for each filter and measure, the parameter that orders its points.
     pub along: BTreeMap<(&'a str, &'a str), &'a str>,
     pub x: &'a str,
-    /// In a chart that picks the best: the parameters that it picks over, which need no series or panel.
+    /// The parameters that need no series or panel: the chart picks the best of their values, or they are implied.
     free: Vec<&'a str>,
     pub series: Vec<&'a str>,
     pub panels: Vec<&'a str>,
@@ -45,6 +45,25 @@ pub fn distinct<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
 pub fn filter_and_measure<'a>(observation: &Observation<'a>) -> (&'a str, &'a str) {
     let settings = &observation.configuration.settings;
     (settings.filter(), settings.word(MEASURE))
+}
+
+/// The roles whose parameters only follow from the others, as they tell no two observations apart: the number of
+/// probes and, in a run that chose each filter's shape for its goal, that shape.
+fn implied(observations: &[Observation<'_>], manifest: &Manifest) -> Vec<Role> {
+    let mut roles = vec![Role::Precision];
+    roles.extend((!manifest.profiles.is_empty()).then_some(Role::Shape));
+    let configurations =
+        observations.iter().map(|each| &each.configuration.settings).dedup().collect_vec();
+    while !roles.is_empty() {
+        let others = configurations
+            .iter()
+            .map(|settings| settings.with_roles(|role| !roles.contains(&role)));
+        if distinct(others).len() == configurations.len() {
+            break;
+        }
+        roles.pop();
+    }
+    roles
 }
 
 impl<'a> Arrangement<'a> {
@@ -72,6 +91,7 @@ impl<'a> Arrangement<'a> {
         let open = names
             .filter(|name| used.contains(name) && !series.contains(name) && !panels.contains(name))
             .collect_vec();
+        let implied = implied(&observations, manifest);
         let mut along = BTreeMap::new();
         let measured = observations.iter().filter(|each| {
             !picks_the_best && !each.x_is_requested && !matches!(each.x, Reading::Any)
@@ -80,7 +100,11 @@ impl<'a> Arrangement<'a> {
             let values = |name: &&&str| {
                 let numbers =
                     group.iter().filter_map(|each| each.configuration.settings.number(name));
-                numbers.map(f64::to_bits).unique().count()
+                if implied.contains(&standard::role(name)) {
+                    0
+                } else {
+                    numbers.map(f64::to_bits).unique().count()
+                }
             };
             along.extend(
                 open.iter()
@@ -90,16 +114,16 @@ impl<'a> Arrangement<'a> {
                     .map(|&name| (kind, name)),
             );
         }
-        let palette = Palette(
-            chart.colours.iter().map(|(filter, rgb)| (manifest.rank(&filter.text), *rgb)).collect(),
-        );
+        let palette = Palette::of(chart, manifest);
         let mut arrangement =
             Self { observations, along, x, free: Vec::new(), series, panels, manifest, palette };
         let is_free = |name: &&str| {
-            picks_the_best
-                && match standard::role(name) {
+            let role = standard::role(name);
+            (picks_the_best || (implied.contains(&role) && *name != x))
+                && match role {
                     Role::Shape | Role::Goal => arrangement.varies(name),
-                    role => role == Role::Precision,
+                    Role::Precision => picks_the_best || arrangement.varies(name),
+                    _ => false,
                 }
         };
         arrangement.free = open.iter().copied().filter(is_free).collect();
@@ -234,7 +258,7 @@ impl<'a> Arrangement<'a> {
             if sources.is_empty() { sources } else { format!(" Published values: {sources}.") };
         let free =
             self.free.iter().filter(|&&name| standard::role(name) != Role::Precision).join(", ");
-        let free = if free.is_empty() { free } else { format!(" Each is a choice of {free}.") };
+        let free = if free.is_empty() { free } else { format!(" Also varied: {free}.") };
         format!("{fixed}{}{trials}.{free}{sources}", if fixed.is_empty() { "" } else { ". " })
     }
 }

@@ -8,6 +8,9 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::style::Style;
+use crate::experiment::Size;
+use crate::folder::signature;
+use crate::vocabulary::rounded;
 
 pub type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
 pub type Place = (f64, f64);
@@ -18,12 +21,13 @@ pub const FAINT: RGBColor = RGBColor(0xe4, 0xe4, 0xe4);
 pub const CACHE: RGBColor = RGBColor(0xf0, 0xea, 0xdc);
 
 /// The size of most text.
-pub const SMALL: f64 = 12.0;
+pub const SMALL: f64 = Size::DEFAULT_FONT_SIZE;
 pub const LINE_SPACING: f64 = 1.35;
 
 /// Plotters' coordinates are integers, so a pixel is divided into this many units.
 const FINENESS: f64 = 10.0;
-const FONTS: &str = "Helvetica, Arial, Liberation Sans, sans-serif";
+/// Fonts whose letters have the widths that [`text_width`] expects.
+pub const FONTS: [&str; 5] = ["Helvetica", "Arial", "Liberation Sans", "Arimo", "Nimbus Sans"];
 
 /// An upper estimate of a text's width, since no font is at hand to measure it.
 pub fn text_width(text: &str, size: f64) -> f64 {
@@ -59,7 +63,10 @@ pub struct Canvas<'a>(DrawingArea<SVGBackend<'a>, Shift>, &'a RefCell<Vec<Spot>>
 
 pub struct Picture {
     pub svg: String,
+    /// The size that it was drawn at, in which its spots lie.
     pub size: Place,
+    /// The factor by which it is shown larger than that.
+    pub scale: f64,
     pub spots: Vec<Spot>,
 }
 
@@ -68,6 +75,17 @@ pub struct Spot {
     pub centre: Place,
     pub size: Place,
     pub text: String,
+}
+
+impl Spot {
+    /// Would one cover the other's centre? A level line does not count against a point on it, as its other
+    /// parts stay free.
+    fn collides_with(&self, other: &Self) -> bool {
+        let (narrow, wide) = (self.size.0.min(other.size.0), self.size.0.max(other.size.0));
+        wide < 5.0 * narrow
+            && (self.centre.0 - other.centre.0).abs() < 0.6 * wide
+            && (self.centre.1 - other.centre.1).abs() < 0.6 * self.size.1.max(other.size.1)
+    }
 }
 
 fn fine((x, y): Place) -> (i32, i32) {
@@ -83,9 +101,10 @@ impl Canvas<'_> {
     pub fn picture(
         name: &str,
         size: Place,
+        scale: f64,
         paint: impl FnOnce(&Canvas<'_>) -> Drawn,
     ) -> Result<Picture, DrawingAreaErrorKind<std::io::Error>> {
-        let (size, spots) = ((size.0.ceil(), size.1.ceil()), RefCell::default());
+        let spots = RefCell::default();
         let (mut svg, (width, height)) = (String::new(), fine(size));
         {
             let canvas = Canvas(
@@ -98,16 +117,28 @@ impl Canvas<'_> {
             canvas.0.present()?;
         }
         let in_pixels = format!(
-            "data-filterbench=\"{name}.svg\" stroke-linejoin=\"round\" width=\"{}\" height=\"{}\"",
-            size.0, size.1
+            "{} font-family=\"{}, sans-serif\" stroke-linejoin=\"round\" width=\"{}\" height=\"{}\"",
+            signature(&format!("{name}.svg")),
+            FONTS.join(", "),
+            rounded(scale * size.0, 6),
+            rounded(scale * size.1, 6)
         );
         let svg = svg.replacen(&format!("width=\"{width}\" height=\"{height}\""), &in_pixels, 1);
-        Ok(Picture { svg, size, spots: spots.take() })
+        // Plotters repeats these on every element. It escapes the quotes in a text, so none of that is touched.
+        let svg = svg.replace(" font-family=\"sans-serif\"", "").replace(" opacity=\"1\"", "");
+        Ok(Picture { svg, size, scale, spots: spots.take() })
     }
 
+    /// Adds a tooltip. Marks that would hide each other share one, which lists them all.
     pub fn spot(&self, centre: Place, size: Place, text: &str) {
-        if !text.is_empty() {
-            self.1.borrow_mut().push(Spot { centre, size, text: text.into() });
+        if text.is_empty() {
+            return;
+        }
+        let new = Spot { centre, size, text: text.into() };
+        let mut spots = self.1.borrow_mut();
+        match spots.iter_mut().find(|spot| spot.collides_with(&new)) {
+            Some(spot) => spot.text += &format!("\n\n{text}"),
+            None => spots.push(new),
         }
     }
 
@@ -194,8 +225,7 @@ impl Canvas<'_> {
         colour: RGBColor,
     ) -> Drawn {
         // The SVG back end divides sizes by 1.24.
-        let font =
-            FontDesc::new(FontFamily::Name(FONTS), size * FINENESS * 1.24, FontStyle::Normal);
+        let font = FontDesc::new(FontFamily::SansSerif, size * FINENESS * 1.24, FontStyle::Normal);
         let (font, align) = match lettering {
             Lettering::Plain(align) => (font, align),
             Lettering::Bold(align) => (font.style(FontStyle::Bold), align),

@@ -7,15 +7,15 @@ use itertools::Itertools;
 use super::arrangement::{Arrangement, distinct, filter_and_measure};
 use super::axis::Axis;
 use super::figure::{Figure, Line, Mark, Panel, Series};
-use super::observe::{Observation, observe};
+use super::observe::{Observation, left_out, observe};
 use super::quantity::{Quantity, Reading};
 use super::tips::Tips;
-use super::{caches, crossings, frontier, heat_map, style, winner_map};
+use super::{caches, crossings, frontier, heat_map, models, style, winner_map};
 use crate::experiment::Chart;
 use crate::summary::Summary;
 use crate::vocabulary::metrics::{BITS_PER_KEY, FP_RATE};
 use crate::vocabulary::standard::FILTER;
-use crate::vocabulary::{ChartKind, Marks, Metric, Value};
+use crate::vocabulary::{ChartKind, Marks, Metric, Value, in_words};
 
 const MAX_SERIES: usize = 40;
 
@@ -26,13 +26,28 @@ pub fn figure(chart: &Chart, summary: &Summary<'_>, warnings: &mut Vec<String>) 
     let y = Quantity::named(&chart.y.as_ref()?.text, manifest);
     let measured = chart.z.as_ref().unwrap_or(chart.y.as_ref()?);
     let measured = Quantity::named(&measured.text, manifest);
-    let name = match (chart.kind.map(ChartKind::traits), &chart.z) {
+    let name = match (chart.kind, &chart.z) {
         (_, Some(_)) => format!("{}-by-{}-and-{}", measured.name, x.name, y.name),
-        (Some(kind), _) if kind.marks == Marks::Cells => format!("{}-by-{}", kind.name, x.name),
+        (Some(kind @ (ChartKind::Winners | ChartKind::Models)), _) => {
+            format!("{}-by-{}", kind.traits().name, x.name)
+        }
         _ => format!("{}-by-{}", y.name, x.name),
     };
+    let labelled = |mut figure: Figure, name| {
+        for (axis, label) in [(&mut figure.x, &chart.x_label), (&mut figure.y, &chart.y_label)] {
+            label.iter().for_each(|label| axis.label.clone_from(label));
+        }
+        Figure { name, title: chart.title.clone().unwrap_or(figure.title), ..figure }
+    };
+    if chart.kind == Some(ChartKind::Models) {
+        if manifest.models.is_none() {
+            warnings.push(format!("the chart {name} is left out, as the run did not ask its models; run the experiment again into its folder, which measures nothing twice"));
+        }
+        return Some(labelled(models::figure(chart, manifest)?, name));
+    }
     let mut cuts = Vec::new();
     let observations = observe(chart, &x, &measured, summary, &mut cuts);
+    let absent = left_out(chart, &measured, &observations, summary);
     let is_empty = observations.iter().all(|each| matches!(each.x, Reading::Any));
     let arranged = (!is_empty).then(|| Arrangement::new(chart, &x.name, observations, manifest));
     let figure = arranged.and_then(|arranged| match chart.kind {
@@ -41,7 +56,7 @@ pub fn figure(chart: &Chart, summary: &Summary<'_>, warnings: &mut Vec<String>) 
         Some(ChartKind::Frontier) => {
             Some(frontier::marked(with_points(chart, &arranged, (&x, &y), summary), &x, &y))
         }
-        Some(ChartKind::Line | ChartKind::Scatter | ChartKind::Bar) | None => {
+        Some(ChartKind::Line | ChartKind::Scatter | ChartKind::Bar | ChartKind::Models) | None => {
             Some(with_points(chart, &arranged, (&x, &y), summary))
         }
     });
@@ -58,10 +73,28 @@ pub fn figure(chart: &Chart, summary: &Summary<'_>, warnings: &mut Vec<String>) 
         figure.caption += &format!(" Only the first {most} of {count} {what} are drawn.");
         warnings.push(format!("the chart {name} shows {most} of its {count} {what}; select fewer rows with `where` in a [[chart]]"));
     }
-    for (axis, label) in [(&mut figure.x, &chart.x_label), (&mut figure.y, &chart.y_label)] {
-        label.iter().for_each(|label| axis.label.clone_from(label));
+    if !absent.is_empty() {
+        let lacks = |quantity: &&Quantity| {
+            let mut rows = summary.rows.iter().filter(|row| Some(row.metric) == quantity.metric);
+            !rows.any(|row| absent.contains(&row.configuration.settings.filter()))
+        };
+        let lacking = [&measured, &x]
+            .into_iter()
+            .filter(|each| each.metric.is_some())
+            .find(lacks)
+            .unwrap_or(&measured);
+        let text = format!(
+            "leaves out {}, for which there is no {}",
+            in_words(&absent, "and"),
+            lacking.name
+        );
+        figure.caption += &format!(" This {text}.");
+        // A chart that was chosen for the user needs no warning on top of its caption.
+        if chart.names_an_axis {
+            warnings.push(format!("the chart {name} {text}"));
+        }
     }
-    Some(Figure { name, title: chart.title.clone().unwrap_or(figure.title), ..figure })
+    Some(labelled(figure, name))
 }
 
 /// What tells a series from the others. Series sort by it.

@@ -32,6 +32,7 @@ enum Sign {
 pub struct Legend<'a> {
     figure: &'a Figure,
     corner: Place,
+    width: f64,
     entries: Vec<(Sign, Vec<String>, Place)>,
     /// The y coordinate of the middle of the legend's last line.
     pub bottom: f64,
@@ -88,11 +89,18 @@ impl<'a> Legend<'a> {
             entries.push((sign, lines, cursor));
             cursor = (cursor.0 + needed + 14.0, cursor.1 + below);
         }
-        Self {
-            figure,
-            corner,
-            entries,
-            bottom: cursor.1 + if figure.z.is_some() { 18.0 } else { 0.0 },
+        let mut legend = Self { figure, corner, width, entries, bottom: cursor.1 };
+        if let Some(z) = &figure.z {
+            legend.bottom += 18.0 + legend.above_scale(z).len() as f64 * SMALL * LINE_SPACING;
+        }
+        legend
+    }
+
+    /// The lines of the scale's label, if there is no room for it beside the scale.
+    fn above_scale(&self, z: &Axis) -> Vec<String> {
+        match SCALE_WIDTH + 24.0 + text_width(&z.full_label(), SMALL) <= self.width {
+            true => Vec::new(),
+            false => wrap(&z.full_label(), SMALL, self.width),
         }
     }
 
@@ -146,8 +154,13 @@ impl<'a> Legend<'a> {
     }
 
     fn draw_scale(&self, canvas: &Canvas<'_>, z: &Axis) -> Drawn {
-        let (left, y) = (self.corner.0 + 12.0, self.corner.1);
-        let at = |fraction: f64| left + SCALE_WIDTH * fraction;
+        let above = self.above_scale(z);
+        canvas.paragraph(&above, self.corner, SMALL, Lettering::Plain(HPos::Left), INK)?;
+        // A tick's label may reach past either end.
+        let inset = if above.is_empty() { 12.0 } else { 28.0 };
+        let width = SCALE_WIDTH.min(self.width - 2.0 * inset);
+        let y = self.corner.1 + above.len() as f64 * SMALL * LINE_SPACING;
+        let at = |fraction: f64| self.corner.0 + inset + width * fraction;
         for (from, to) in (0..=60).map(|step| f64::from(step) / 60.0).tuple_windows() {
             canvas.rectangle(
                 (at(from), y - 6.0),
@@ -155,7 +168,7 @@ impl<'a> Legend<'a> {
                 style::heat(from.midpoint(to)),
             )?;
         }
-        for (fraction, label) in z.ticks(|label| (text_width(label, SMALL) + 10.0) / SCALE_WIDTH) {
+        for (fraction, label) in z.ticks(|label| (text_width(label, SMALL) + 10.0) / width) {
             canvas.line(&[(at(fraction), y + 6.0), (at(fraction), y + 10.0)], INK, 1.0)?;
             canvas.text(
                 &label,
@@ -165,6 +178,15 @@ impl<'a> Legend<'a> {
                 INK,
             )?;
         }
-        canvas.text(&z.full_label(), (at(1.0) + 12.0, y), SMALL, Lettering::Plain(HPos::Left), INK)
+        match above.is_empty() {
+            true => canvas.text(
+                &z.full_label(),
+                (at(1.0) + 12.0, y),
+                SMALL,
+                Lettering::Plain(HPos::Left),
+                INK,
+            ),
+            false => Ok(()),
+        }
     }
 }

@@ -10,14 +10,16 @@ mod compose;
 mod crossings;
 mod figure;
 mod frontier;
-
 mod heat_map;
 mod legend;
+mod models;
 mod observe;
 mod page;
+mod pdf;
 mod plot;
 mod quantity;
 mod style;
+mod ticks;
 mod tips;
 mod winner_map;
 
@@ -25,8 +27,9 @@ use std::collections::HashSet;
 
 pub use canvas::{Picture, Spot};
 use figure::Figure;
+pub use pdf::Pdf;
 
-use crate::experiment::check_names;
+use crate::experiment::{Size, check_names};
 use crate::failure::{Failure, Result};
 use crate::summary::Summary;
 
@@ -35,7 +38,14 @@ pub struct Drawing {
     pub name: String,
     pub title: String,
     pub picture: Picture,
+    /// The same figure, laid out for a phone, unless the picture suits one already.
+    pub narrow: Option<Picture>,
+    /// The conditions of the measurement, if the picture was asked to leave them out.
+    pub conditions: Option<String>,
 }
+
+/// The room that a small phone has for a chart, in pixels.
+const PHONE_WIDTH: f64 = 330.0;
 
 /// Draws the charts that the experiment asks for or, if it asks for none, some that suit its
 /// parameters. Returns them with a warning for each chart that is empty or cut short.
@@ -56,12 +66,28 @@ pub fn draw_all(summary: &Summary<'_>) -> Result<(Vec<Drawing>, Vec<String>)> {
         }
         let candidates = (1..)
             .map(|n| if n == 1 { figure.name.clone() } else { format!("{}-{n}", figure.name) });
-        let name =
-            candidates.into_iter().find(|name| names.insert(name.clone())).unwrap_or_default();
-        let picture = page::draw(&figure, &name)
-            .map_err(|error| Failure::at_run_time(format!("cannot draw {name}: {error}")))?;
-        let Figure { title, .. } = figure;
-        drawings.push(Drawing { name, title, picture });
+        let name = candidates.into_iter().find(|name| names.insert(name.clone()));
+        figure.name = name.unwrap_or_default();
+        let conditions =
+            chart.caption.clone().map(|caption| std::mem::replace(&mut figure.caption, caption));
+        let draw = |size| {
+            page::draw(&figure, size).map_err(|error| {
+                Failure::at_run_time(format!("cannot draw {}: {error}", figure.name))
+            })
+        };
+        let picture = draw(chart.size)?;
+        if chart.size.height.is_some_and(|height| picture.scale * picture.size.1 > height + 0.01) {
+            warnings.push(format!(
+                "the chart {} is taller than its `height`, since its text needs the room; lower font_size, or set caption = false or title = \"\"",
+                figure.name
+            ));
+        }
+        let is_wide = picture.size.0 > 1.1 * PHONE_WIDTH;
+        let narrow = is_wide
+            .then(|| draw(Size { width: Some(PHONE_WIDTH), ..Size::default() }))
+            .transpose()?;
+        let Figure { name, title, .. } = figure;
+        drawings.push(Drawing { name, title, picture, narrow, conditions });
     }
     Ok((drawings, warnings))
 }

@@ -2,6 +2,8 @@
 
 use std::cell::LazyCell;
 
+use itertools::Itertools;
+
 use super::quantity::{Quantity, Reading, exactly};
 use crate::experiment::Chart;
 use crate::folder::Configuration;
@@ -24,6 +26,38 @@ pub struct Observation<'a> {
     pub reference_source: Option<&'a str>,
 }
 
+/// The rows of each configuration that the chart selects.
+fn selected<'a>(chart: &Chart, summary: &'a Summary<'a>) -> impl Iterator<Item = &'a [Row<'a>]> {
+    // A `where` condition is ignored for a filter or a measure that has no such parameter. It excludes a
+    // configuration that has the parameter but leaves its value to be derived.
+    summary.by_configuration().filter(|rows| {
+        let configuration = rows[0].configuration;
+        let is_derived = |name: &str| {
+            configuration.built.get(&format!("{BUILT}{name}")).is_some()
+                || standard::role(name) == Role::Goal
+        };
+        chart.selection.matches(&configuration.settings, |name| !is_derived(name))
+    })
+}
+
+/// The filters that the chart selects, under a measure that gives `y`, and of which it can draw nothing.
+pub fn left_out<'a>(
+    chart: &Chart,
+    y: &Quantity,
+    observed: &[Observation<'_>],
+    summary: &'a Summary<'a>,
+) -> Vec<&'a str> {
+    let drawn =
+        observed.iter().map(|each| each.configuration.settings.filter()).dedup().collect_vec();
+    selected(chart, summary)
+        .map(|rows| rows[0].configuration)
+        .filter(|each| y.metric.is_none_or(|metric| metric.is_given_by(each.measure())))
+        .map(|each| each.settings.filter())
+        .dedup()
+        .filter(|filter| !drawn.contains(filter))
+        .collect()
+}
+
 pub fn observe<'a>(
     chart: &Chart,
     x: &Quantity,
@@ -31,17 +65,7 @@ pub fn observe<'a>(
     summary: &'a Summary<'a>,
     cuts: &mut Vec<Cut>,
 ) -> Vec<Observation<'a>> {
-    // A `where` condition is ignored for a filter or a measure that has no such parameter. It excludes a
-    // configuration that has the parameter but leaves its value to be derived.
-    let has = |configuration: &Configuration, name: &str| {
-        configuration.built.get(&format!("{BUILT}{name}")).is_some()
-    };
-    let selected = summary.by_configuration().filter(|rows| {
-        let configuration = rows[0].configuration;
-        let is_derived =
-            |name: &str| has(configuration, name) || standard::role(name) == Role::Goal;
-        chart.selection.matches(&configuration.settings, |name| !is_derived(name))
-    });
+    let selected = selected(chart, summary);
     if y.metric == Some(SWAPS_BY_LOAD) {
         // Each configuration has hundreds of points, and any more would not fit in the series and panels.
         const MOST: usize = 320;

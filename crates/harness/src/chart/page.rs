@@ -1,89 +1,49 @@
 //! Lays a figure out: title, legend, panels on shared axes, and caption.
+//!
+//! Text is always laid out at the size [`SMALL`]. For another font size, the whole picture is scaled.
 
 use plotters::style::text_anchor::HPos;
 
-use super::axis::Axis;
 use super::canvas::{
-    Canvas, Drawn, FAINT, GREY, INK, LINE_SPACING, Lettering, Picture, Place, SMALL, text_width,
-    wrap,
+    Canvas, Drawn, GREY, INK, LINE_SPACING, Lettering, Picture, Place, SMALL, text_width, wrap,
 };
 use super::figure::Figure;
 use super::legend::Legend;
 use super::plot::Plot;
+use super::ticks::{GAP, Ticks};
+use crate::experiment::Size;
 use crate::vocabulary::Marks;
 
-const MARGIN: f64 = 20.0;
-const TITLE: f64 = 17.0;
-const LABEL: f64 = 13.0;
-/// The horizontal gap between panels.
-const GAP: f64 = 26.0;
 /// Bold letters are about this much wider.
 const BOLD: f64 = 1.08;
+/// The room to the right of the last panel, for the end of its last tick's label.
+const OVERHANG: f64 = 12.0;
+const LEAST_PLOT: Place = (190.0, 50.0);
 
-/// The ticks that all panels share.
-struct Ticks {
-    x: Vec<(f64, String)>,
-    y: Vec<(f64, String)>,
-    /// The number of lines over which the x labels are staggered, if they do not fit side by side.
-    x_lines: usize,
+/// The margin, and the sizes of the text that is not [`SMALL`].
+struct Typography {
+    margin: f64,
+    title: f64,
+    label: f64,
+    fine_print: f64,
 }
 
-impl Ticks {
-    fn new(x: &Axis, width: f64, y: Vec<(f64, String)>) -> Self {
-        let on =
-            |lines: usize| x.ticks(|label| (text_width(label, SMALL) + 8.0) / width / lines as f64);
-        let shows_all =
-            |&lines: &usize| x.word_count().is_none_or(|words| on(lines).len() == words);
-        let x_lines = (1..=4).find(shows_all).unwrap_or(4);
-        Self { x: on(x_lines), y, x_lines }
-    }
-
-    fn draw(&self, plot: &Plot<'_, '_>, labels_y: bool) -> Drawn {
-        let (canvas, marks) = (plot.canvas, plot.figure.marks());
-        for (at, label) in &self.y {
-            let start = plot.place(0.0, *at);
-            if marks != Marks::Cells {
-                canvas.line(&[start, plot.place(1.0, *at)], FAINT, 1.0)?;
-            }
-            if labels_y {
-                canvas.text(
-                    label,
-                    (start.0 - 7.0, start.1),
-                    SMALL,
-                    Lettering::Plain(HPos::Right),
-                    INK,
-                )?;
-            }
-        }
-        for ((at, label), line) in self.x.iter().zip((0..self.x_lines).cycle()) {
-            let foot = plot.place(*at, 0.0);
-            if marks != Marks::Bars && marks != Marks::Cells {
-                canvas.line(&[foot, plot.place(*at, 1.0)], FAINT, 1.0)?;
-            }
-            // A label at either end stays clear of the next panel's.
-            let overhang = (text_width(label, SMALL) - GAP + 4.0).max(0.0) / 2.0;
-            let x =
-                foot.0.max(plot.corner.0 + overhang).min(plot.corner.0 + plot.size.0 - overhang);
-            canvas.text(
-                label,
-                (x, foot.1 + 13.0 + 15.0 * line as f64),
-                SMALL,
-                Lettering::Plain(HPos::Center),
-                INK,
-            )?;
-        }
-        canvas.line(&[plot.place(0.0, 1.0), plot.place(0.0, 0.0), plot.place(1.0, 0.0)], GREY, 1.0)
-    }
-}
+const ON_SCREEN: Typography =
+    Typography { margin: 20.0, title: 17.0, label: 13.0, fine_print: 10.5 };
+/// For a chart whose size is given: no room is wasted, and no text is below the font size that was asked for.
+const SIZED: Typography = Typography { margin: 3.0, title: 13.0, label: SMALL, fine_print: SMALL };
 
 /// Where each part of a figure goes.
 struct Page<'a> {
     figure: &'a Figure,
+    typography: &'a Typography,
     width: f64,
     title: Vec<String>,
     caption: Vec<String>,
     legend: Legend<'a>,
     ticks: Ticks,
+    x_label: Vec<String>,
+    y_label: Vec<String>,
     columns: usize,
     /// The top left of the first panel.
     corner: Place,
@@ -94,56 +54,104 @@ struct Page<'a> {
     head_height: f64,
 }
 
-pub fn draw(figure: &Figure, name: &str) -> Result<Picture, impl std::error::Error + use<>> {
-    let page = Page::new(figure);
-    let caption = page.caption.len() as f64 * SMALL * LINE_SPACING;
-    let height = page.bottom() + 30.0 + caption + MARGIN / 2.0;
-    Canvas::picture(name, (page.width, height), |canvas| page.draw(canvas))
+/// The picture is taller than `size` asks if its text would otherwise leave no room for the plots.
+pub fn draw(figure: &Figure, size: Size) -> Result<Picture, impl std::error::Error + use<>> {
+    let scale = size.font_size.map_or(1.0, |font_size| font_size / SMALL);
+    let typography = if size == Size::default() { &ON_SCREEN } else { &SIZED };
+    let (columns, width, mut plot_height) = grid(figure, size.width.map(|width| width / scale));
+    let lay_out = |plot_height| Page::new(figure, typography, width, columns, plot_height);
+    let mut page = lay_out(plot_height);
+    let wanted = size.height.map(|height| height / scale);
+    if let Some(wanted) = wanted {
+        // Another height can give other ticks and line breaks, which change the room that is left.
+        for round in 0..6 {
+            let spare = (wanted - page.height()) / page.rows() as f64;
+            if round == 0 || spare < 0.0 {
+                plot_height = (plot_height + spare - 0.01).max(LEAST_PLOT.1);
+                page = lay_out(plot_height);
+            }
+        }
+    }
+    let height = wanted.filter(|&wanted| wanted >= page.height()).unwrap_or(page.height().ceil());
+    Canvas::picture(&figure.name, (width, height), scale, |canvas| page.draw(canvas))
+}
+
+/// The number of columns of panels, the picture's width, and the height of a plot.
+fn grid(figure: &Figure, width: Option<f64>) -> (usize, f64, f64) {
+    let columns = match figure.panels.len() {
+        count @ ..=3 => count.max(1),
+        4 => 2,
+        5 | 6 | 9 => 3,
+        _ => 4,
+    };
+    let Some(width) = width else {
+        let sizes = [(800.0, 360.0), (920.0, 290.0), (1080.0, 250.0), (1240.0, 220.0)];
+        return (columns, sizes[columns - 1].0, sizes[columns - 1].1);
+    };
+    let columns = columns.min((width / (LEAST_PLOT.0 + GAP)) as usize).max(1);
+    let cells = figure.y.step_count().filter(|_| figure.marks() == Marks::Cells).unwrap_or(0);
+    let plot_height = (0.55 * width / columns as f64).max(17.0 * cells as f64);
+    (columns, width, plot_height.min(360.0))
+}
+
+/// The lines of a text, of which an empty one has none.
+fn lines(text: &str, size: f64, width: f64) -> Vec<String> {
+    if text.is_empty() { Vec::new() } else { wrap(text, size, width) }
+}
+
+fn height_of(lines: &[String], size: f64) -> f64 {
+    lines.len() as f64 * size * LINE_SPACING
 }
 
 impl<'a> Page<'a> {
-    fn new(figure: &'a Figure) -> Self {
-        let columns = match figure.panels.len() {
-            count @ ..=3 => count.max(1),
-            4 => 2,
-            5 | 6 | 9 => 3,
-            _ => 4,
-        };
-        let (width, plot_height) =
-            [(800.0, 360.0), (920.0, 290.0), (1080.0, 250.0), (1240.0, 220.0)][columns - 1];
-        let text_room = width - 2.0 * MARGIN;
-        let title = wrap(&figure.title, TITLE * BOLD, text_room);
-        let below_title = MARGIN + title.len() as f64 * TITLE * LINE_SPACING + 16.0;
-        let legend = Legend::new(figure, (MARGIN, below_title), text_room);
+    fn new(
+        figure: &'a Figure,
+        typography: &'a Typography,
+        width: f64,
+        columns: usize,
+        plot_height: f64,
+    ) -> Self {
+        let Typography { margin, label, .. } = *typography;
+        let text_room = width - 2.0 * margin;
+        let title = lines(&figure.title, typography.title * BOLD, text_room);
+        let below_title = margin + height_of(&title, typography.title) + 8.0 + 0.4 * margin;
+        let legend = Legend::new(figure, (margin, below_title), text_room);
 
-        let y = figure
-            .y
-            .ticks(|_| if figure.marks() == Marks::Cells { 16.0 } else { 26.0 } / plot_height);
+        let rows = figure.panels.len().div_ceil(columns) as f64;
+        let y_label = lines(&figure.y.full_label(), label, rows * (plot_height + 30.0) - 10.0);
+        let tick_room = if figure.marks() == Marks::Cells { 16.0 } else { 26.0 };
+        let y = figure.y.ticks(|_| tick_room / plot_height);
         let widest = y.iter().map(|(_, label)| text_width(label, SMALL)).fold(0.0, f64::max);
-        let corner = (MARGIN + 28.0 + widest.min(200.0), legend.bottom + 20.0);
-        let plot_width = (width - corner.0 - MARGIN - 8.0 + GAP) / columns as f64 - GAP;
+        let left = margin + height_of(&y_label, label) + 10.0 + widest;
+        let corner = (left.min(0.6 * width), legend.bottom + 20.0);
+        let plot_width = (width - corner.0 - margin - OVERHANG + GAP) / columns as f64 - GAP;
 
-        let headings: Vec<_> = figure
-            .panels
-            .iter()
-            .map(|panel| wrap(&panel.title, SMALL * BOLD, plot_width))
-            .collect();
-        let lines = headings.iter().filter(|lines| lines[..] != [""]).map(Vec::len).max();
-        let heading_height = lines.map_or(0.0, |lines| lines as f64 * SMALL * LINE_SPACING + 6.0);
+        let headings =
+            figure.panels.iter().map(|panel| lines(&panel.title, SMALL * BOLD, plot_width));
+        let headings = Vec::from_iter(headings);
+        let tallest = headings.iter().map(|lines| height_of(lines, SMALL)).fold(0.0, f64::max);
         let has_caches = figure.panels.iter().any(|panel| !panel.caches.is_empty());
         Self {
             figure,
+            typography,
             width,
             title,
-            caption: wrap(&figure.caption, SMALL, text_room),
+            caption: lines(&figure.caption, SMALL, text_room),
             legend,
             ticks: Ticks::new(&figure.x, plot_width, y),
+            x_label: lines(&figure.x.full_label(), label, width - corner.0 - margin),
+            y_label,
             columns,
             corner,
             plot_size: (plot_width, plot_height),
-            headings: lines.map(|_| headings),
-            head_height: heading_height + if has_caches { 14.0 } else { 0.0 },
+            headings: (tallest > 0.0).then_some(headings),
+            head_height: if tallest > 0.0 { tallest + 6.0 } else { 0.0 }
+                + if has_caches { 14.0 } else { 0.0 },
         }
+    }
+
+    fn rows(&self) -> usize {
+        self.figure.panels.len().div_ceil(self.columns).max(1)
     }
 
     fn row_top(&self, row: usize) -> f64 {
@@ -151,17 +159,29 @@ impl<'a> Page<'a> {
         self.corner.1 + row as f64 * height
     }
 
-    /// The y coordinate of the bottom of the last row of panels.
-    fn bottom(&self) -> f64 {
-        self.row_top(self.figure.panels.len().div_ceil(self.columns))
+    /// The y coordinate of the middle of the x label's first line.
+    fn x_label_line(&self) -> f64 {
+        self.row_top(self.rows()) + 0.3 * self.typography.margin
+    }
+
+    /// The y coordinate of the middle of the caption's first line.
+    fn caption_line(&self) -> f64 {
+        let gap = if self.caption.is_empty() { 0.0 } else { 4.0 + 0.3 * self.typography.margin };
+        self.x_label_line() + height_of(&self.x_label, self.typography.label) + gap
+    }
+
+    fn height(&self) -> f64 {
+        self.caption_line() + height_of(&self.caption, SMALL) - 8.0 + 0.7 * self.typography.margin
     }
 
     fn draw(&self, canvas: &Canvas<'_>) -> Drawn {
-        let (top, below) = ((MARGIN, MARGIN + TITLE / 2.0), (MARGIN, self.bottom() + 34.0));
-        canvas.paragraph(&self.title, top, TITLE, Lettering::Bold(HPos::Left), INK)?;
+        let Typography { margin, title, .. } = *self.typography;
+        let top = (margin, margin + 0.6 * title);
+        canvas.paragraph(&self.title, top, title, Lettering::Bold(HPos::Left), INK)?;
         self.legend.draw(canvas)?;
         (0..self.figure.panels.len()).try_for_each(|number| self.draw_panel(canvas, number))?;
         self.draw_labels(canvas)?;
+        let below = (margin, self.caption_line());
         canvas.paragraph(&self.caption, below, SMALL, Lettering::Plain(HPos::Left), GREY)
     }
 
@@ -180,7 +200,8 @@ impl<'a> Page<'a> {
                 INK,
             )?;
         }
-        let plot = Plot { canvas, figure, corner: (left, top + self.head_height), size };
+        let corner = (left, top + self.head_height);
+        let plot = Plot { canvas, figure, corner, size, fine_print: self.typography.fine_print };
         plot.caches(&panel.caches)?;
         self.ticks.draw(&plot, column == 0)?;
         plot.tiles(&panel.tiles)?;
@@ -189,15 +210,14 @@ impl<'a> Page<'a> {
 
     /// Draws the labels of the two axes.
     fn draw_labels(&self, canvas: &Canvas<'_>) -> Drawn {
-        let ((left, top), bottom) = (self.corner, self.bottom());
-        let (x, y) = (self.figure.x.full_label(), self.figure.y.full_label());
-        let centre = (left + self.width - MARGIN) / 2.0;
-        // A long label shrinks to the room that it has.
-        let fitting = |label: &str, room: f64| LABEL.min(room / text_width(label, 1.0).max(1.0));
-        let size = fitting(&x, self.width - left - MARGIN);
-        canvas.text(&x, (centre, bottom + 6.0), size, Lettering::Plain(HPos::Center), INK)?;
-        let middle = (top + self.head_height + bottom - 30.0) / 2.0;
-        let room = 2.0 * (middle - self.legend.bottom - 10.0).min(bottom + 22.0 - middle);
-        canvas.text(&y, (MARGIN + 4.0, middle), fitting(&y, room), Lettering::Upright, INK)
+        let Typography { margin, label, .. } = *self.typography;
+        let centre = (self.corner.0.midpoint(self.width - margin), self.x_label_line());
+        canvas.paragraph(&self.x_label, centre, label, Lettering::Plain(HPos::Center), INK)?;
+        let foot = self.row_top(self.rows() - 1) + self.head_height + self.plot_size.1;
+        let middle = (self.corner.1 + self.head_height).midpoint(foot);
+        (0..).zip(&self.y_label).try_for_each(|(i, line)| {
+            let x = margin + (0.5 + f64::from(i) * LINE_SPACING) * label;
+            canvas.text(line, (x, middle), label, Lettering::Upright, INK)
+        })
     }
 }

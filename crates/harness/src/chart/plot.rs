@@ -19,6 +19,8 @@ pub struct Plot<'a, 'svg> {
     /// The top left.
     pub corner: Place,
     pub size: Place,
+    /// The size of the text in cells, and of the names of caches.
+    pub fine_print: f64,
 }
 
 /// The ends of an estimate's interval as fractions of the axis, unless it has none or is drawn as a bound.

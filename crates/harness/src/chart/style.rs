@@ -3,6 +3,9 @@
 use plotters::style::RGBColor;
 use plotters::style::colors::colormaps::ViridisRGB;
 
+use crate::experiment::Chart;
+use crate::folder::Manifest;
+
 /// Okabe and Ito's palette without its yellow, then some of Paul Tol's muted colours, and a grey.
 const COLOURS: [RGBColor; 13] = [
     RGBColor(0x00, 0x72, 0xb2),
@@ -48,9 +51,15 @@ pub struct Style {
 const NEUTRAL: RGBColor = RGBColor(0x55, 0x66, 0x88);
 
 /// The colours that a chart gives to some filters, by their rank.
-pub struct Palette(pub Vec<(usize, [u8; 3])>);
+pub struct Palette(Vec<(usize, [u8; 3])>);
 
 impl Palette {
+    pub fn of(chart: &Chart, manifest: &Manifest) -> Self {
+        Self(
+            chart.colours.iter().map(|(filter, rgb)| (manifest.rank(&filter.text), *rgb)).collect(),
+        )
+    }
+
     pub fn of_filter(&self, rank: usize) -> Style {
         let chosen = self
             .0

@@ -95,5 +95,16 @@ pub fn figure(arranged: &Arrangement<'_>, x: &Quantity, summary: &Summary<'_>) -
     if !losers.is_empty() {
         figure.caption += &format!(" Never the winner: {losers}.");
     }
+    let entrants =
+        arranged.observations.iter().map(|each| filter_and_measure(each).0).dedup().collect_vec();
+    let absent = arranged
+        .manifest
+        .filters
+        .iter()
+        .filter(|filter| !entrants.contains(&filter.as_str()))
+        .join(", ");
+    if !absent.is_empty() {
+        figure.caption += &format!(" Not in this contest: {absent}.");
+    }
     (!figure.panels.is_empty()).then_some(figure)
 }

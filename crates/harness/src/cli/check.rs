@@ -6,7 +6,7 @@ use crate::check::{self, Status};
 use crate::console::print;
 use crate::failure::{Failure, Result};
 use crate::registry::Registry;
-use crate::report::{Format, aligned, print_records};
+use crate::report::{Block, Format, Kind, Table};
 use crate::vocabulary::standard::FILTER;
 
 pub fn check(filter: Option<&str>, format: Format, registry: &Registry) -> Result<()> {
@@ -23,19 +23,17 @@ pub fn check(filter: Option<&str>, format: Format, registry: &Registry) -> Resul
     let failed = results.iter().filter(|result| result.result == Status::Failed).count();
     let records =
         results.iter().filter_map(|each| serde_json::to_value(each).ok()?.as_object().cloned());
-    print(|out| {
-        print_records(&Vec::from_iter(records), format, out, |out| {
-            let rows = results.iter().map(|each| {
-                vec![
-                    each.filter.into(),
-                    each.check.into(),
-                    each.result.to_string(),
-                    each.detail.clone(),
-                ]
-            });
-            writeln!(out, "{}", aligned(&[FILTER, "check", "result", "detail"], rows))
-        })
-    })?;
+    let rows = results.iter().map(|each| {
+        vec![each.filter.into(), each.check.into(), each.result.to_string(), each.detail.clone()]
+    });
+    let header = [
+        (FILTER, Kind::Label),
+        ("check", Kind::Label),
+        ("result", Kind::Label),
+        ("detail", Kind::Prose),
+    ];
+    let table = Table::of_texts(&header, &Vec::from_iter(rows));
+    print(|out| format.print(out, || records.collect(), || vec![Block::Table(table)]))?;
     match failed {
         0 => Ok(()),
         _ => Err(Failure::at_run_time(format!("{failed} of {} checks failed", results.len()))),

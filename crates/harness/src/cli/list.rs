@@ -4,30 +4,42 @@ use std::io::{self, Write};
 
 use crate::experiment::{Presentation, presets};
 use crate::registry::Registry;
-use crate::report::aligned;
+use crate::report::{Block, Format, Kind, Table};
 use crate::vocabulary::standard::{FILTER, MEASURE};
-use crate::vocabulary::{Measure, Parameter, metrics, standard};
+use crate::vocabulary::{Measure, Parameter, Record, metrics, standard};
 
-pub fn list(registry: &Registry, out: &mut dyn Write) -> io::Result<()> {
-    let mut section =
-        |header: &[&str], rows: Vec<Vec<String>>| writeln!(out, "{}\n", aligned(header, rows));
+pub fn list(registry: &Registry, format: Format, out: &mut dyn Write) -> io::Result<()> {
+    let (mut tables, mut records) = (Vec::new(), Vec::new());
+    let mut section = |header: &[&str], rows: Vec<Vec<String>>| {
+        let record = |row: &Vec<String>| {
+            Record::from_iter(
+                header.iter().zip(row).map(|(&name, cell)| (name.into(), cell.as_str().into())),
+            )
+        };
+        records.extend(rows.iter().map(record));
+        let kinds = [Kind::Label].into_iter().chain(std::iter::repeat(Kind::Prose));
+        tables.push(Block::Table(Table::of_texts(
+            &Vec::from_iter(header.iter().copied().zip(kinds)),
+            &rows,
+        )));
+    };
     let title = |name| Presentation::parse(&presets::find(name)?).ok()?.title;
     section(
         &["preset", "question"],
         presets::names().map(|name| vec![name.into(), title(name).unwrap_or_default()]).collect(),
-    )?;
+    );
     let families = registry.families();
     section(
         &[FILTER, "what it is"],
         families.iter().map(|family| vec![family.name.into(), family.about.into()]).collect(),
-    )?;
+    );
     section(
         &[MEASURE, "what is done"],
         Measure::ALL
             .iter()
             .map(|measure| vec![measure.name().into(), measure.traits().about.into()])
             .collect(),
-    )?;
+    );
     let measures =
         |test: &dyn Fn(Measure) -> bool| match Measure::ALL.iter().all(|&each| test(each)) {
             true => "all".into(),
@@ -47,7 +59,7 @@ pub fn list(registry: &Registry, out: &mut dyn Write) -> io::Result<()> {
     let own = families
         .iter()
         .flat_map(|family| family.parameters.iter().map(|each| row(family.name.into(), each)));
-    section(&["parameter", "for", "values", "default", "meaning"], shared.chain(own).collect())?;
+    section(&["parameter", "for", "values", "default", "meaning"], shared.chain(own).collect());
     let metrics = metrics::ALL.iter().map(|metric| {
         vec![
             metric.name.into(),
@@ -55,5 +67,6 @@ pub fn list(registry: &Registry, out: &mut dyn Write) -> io::Result<()> {
             metric.label.into(),
         ]
     });
-    section(&["metric", "of", "meaning"], metrics.collect())
+    section(&["metric", "of", "meaning"], metrics.collect());
+    format.print(out, || records, || tables)
 }

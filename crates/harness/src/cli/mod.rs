@@ -1,15 +1,14 @@
 //! The command line: reads the arguments, runs a command, and turns its result into an exit status.
 
 mod check;
+mod command_line;
 mod compare;
 mod dedup;
 mod diff;
 mod flags;
-
 mod list;
 mod merge;
 mod plan;
-
 mod sweep;
 
 use std::path::PathBuf;
@@ -68,14 +67,15 @@ enum Command {
         options: run::Options,
     },
     /// Redraw a run's summary, charts and page from its files, without measuring
-    #[command(after_help = "Example:\n  filterbench report runs/quickstart")]
+    #[command(
+        after_help = "Examples:\n  filterbench report runs/quickstart\n  filterbench report runs/quickstart --pdf --format latex > tables.tex"
+    )]
     Report {
         /// The folders of runs
         #[arg(required = true, value_name = "DIR")]
         folders: Vec<PathBuf>,
-        /// How to print the results
-        #[arg(long, default_value = "table")]
-        format: Format,
+        #[command(flatten)]
+        output: run::Output,
     },
     /// Join the shards of an experiment into one run
     #[command(after_help = "Example:\n  filterbench merge runs/widths-*of5 --out runs/widths")]
@@ -97,7 +97,11 @@ enum Command {
     Dedup(dedup::Options),
     /// List the presets, filters, parameters, measures and metrics
     #[command(after_help = "Example:\n  filterbench list")]
-    List,
+    List {
+        /// How to print the lists
+        #[arg(long, default_value = "table")]
+        format: Format,
+    },
     /// Print a script that completes commands and flags in your shell
     #[command(
         after_help = "Example:\n  filterbench completions bash > ~/.local/share/bash-completion/completions/filterbench"
@@ -126,7 +130,14 @@ pub fn main(registry: Registry) -> ExitCode {
     }
     let matches = command.clone().get_matches();
     let given = flags::given(matches.subcommand().map_or(&matches, |(_, own)| own), &registry);
-    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let mut cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    if let Command::Run { options, .. }
+    | Command::Compare { options }
+    | Command::Sweep { options }
+    | Command::Plan(plan::Options { run: options, .. }) = &mut cli.command
+    {
+        options.command = command_line::recorded(&command, &matches);
+    }
     let checked = VectorLevel::from_env().map_err(Failure::input).and(given);
     let result = checked.and_then(|given| match cli.command {
         Command::Run { experiment, options } => {
@@ -135,10 +146,10 @@ pub fn main(registry: Registry) -> ExitCode {
         Command::Compare { options } => crate::compare::compare(&given, &options, &registry),
         Command::Plan(options) => plan::plan(&options, &given, &registry),
         Command::Sweep { options } => sweep::sweep(&given, &options, &registry),
-        Command::Report { folders, format } => folders
+        Command::Report { folders, output } => folders
             .into_iter()
             .map(Folder::at)
-            .try_for_each(|folder| run::show(&folder, &folder.open()?, format)),
+            .try_for_each(|folder| run::show(&folder, &folder.open()?, output)),
         Command::Merge(options) => merge::merge(&options),
         Command::Dedup(options) => dedup::dedup(&options, &given),
         Command::Diff(options) => diff::diff(&options),
@@ -149,7 +160,7 @@ pub fn main(registry: Registry) -> ExitCode {
             clap_complete::generate(shell, &mut command, "filterbench", &mut script);
             print(|out| out.write_all(&script))
         }
-        Command::List => print(|out| list::list(&registry, out)),
+        Command::List { format } => print(|out| list::list(&registry, format, out)),
     });
     result.map_or_else(
         |failure| {

@@ -33,8 +33,8 @@ pub struct Options {
     #[arg(long = "fp-target", alias = "fp_target", value_name = "RATE", allow_negative_numbers = true, value_parser = |text: &str| standard::named(FP_TARGET).parse(text))]
     highest_rate: Option<f64>,
     /// The most memory, such as 384MiB. Without --fp-target, find the lowest rate in it
-    #[arg(long, value_name = "SIZE", value_parser = parse_bytes)]
-    memory: Option<u64>,
+    #[arg(long, value_name = "SIZE", value_parser = memory)]
+    memory: Option<(u64, bool)>,
     /// The filter must be able to remove keys
     #[arg(long)]
     removes: bool,
@@ -51,7 +51,12 @@ pub struct Options {
     #[arg(long)]
     stress: bool,
     #[command(flatten)]
-    run: run::Options,
+    pub run: run::Options,
+}
+
+/// The bytes, and whether the text has a unit.
+fn memory(text: &str) -> Result<(u64, bool), String> {
+    Ok((parse_bytes(text)?, text.trim_end().ends_with(char::is_alphabetic)))
 }
 
 pub fn arguments(registry: &Registry) -> Vec<Arg> {
@@ -83,7 +88,8 @@ pub fn plan(options: &Options, given: &Given, registry: &Registry) -> Result<()>
     let needs = Needs {
         capacity: options.keys_held.map_or_else(|| distinct_keys(given), |keys| Ok(keys as u64))?,
         fp_target: options.highest_rate.or(is_open.then_some(standard::DEFAULT_FP_TARGET)),
-        memory: options.memory,
+        memory: options.memory.map(|(bytes, _)| bytes),
+        memory_lacks_unit: options.memory.is_some_and(|(_, has_unit)| !has_unit),
         removes: options.removes,
         fp_cost: options.fp_cost,
         filters: if filters.is_empty() {

@@ -2,8 +2,8 @@
 
 use super::{Source, Span};
 use crate::failure::{Failure, Result};
-use crate::vocabulary::reading;
 use crate::vocabulary::standard::KEY_COLUMN;
+use crate::vocabulary::{parse_number, reading};
 
 /// A flag that the user gave.
 #[derive(Clone)]
@@ -41,6 +41,11 @@ impl Given {
 
     pub fn get(&self, key: &str) -> Option<&Flag> {
         self.top.iter().chain(&self.sweep).find(|flag| flag.key == key)
+    }
+
+    /// The number of trials, if that was given. A wrong one is refused when the experiment is parsed.
+    pub fn trials(&self) -> Option<u32> {
+        Some((parse_number(&self.get("trials")?.values[0]).ok()? as u32).max(1))
     }
 
     pub fn lacks(&self, key: &str) -> bool {

@@ -4,6 +4,7 @@ mod draft;
 mod names;
 mod presentation;
 pub mod presets;
+mod size;
 mod source;
 mod sweep;
 
@@ -11,7 +12,8 @@ use std::path::{Path, PathBuf};
 
 pub use draft::{Draft, Flag, Given};
 pub use names::check_names;
-pub use presentation::{Chart, Name, Presentation, Reference, Scale, Selection};
+pub use presentation::{Aim, Chart, Name, Presentation, Reference, Scale, Selection};
+pub use size::Size;
 pub use source::{Source, Span};
 pub use sweep::{Sweep, Swept};
 

@@ -116,7 +116,18 @@ fn fault_of_kind(chart: &Chart) -> Option<&'static str> {
         ChartKind::Winners if x == Some(true) || y.is_some() || !chart.series.is_empty() => Some(
             "a map of winners takes a parameter as x, and no y or series: its y is the cost of a false positive",
         ),
+        ChartKind::Models
+            if x.or(y).is_some()
+                || !chart.series.is_empty()
+                || !chart.panels.is_empty()
+                || !chart.selection.0.is_empty() =>
+        {
+            Some(
+                "a chart of the models takes no x, y, series, panels or where: it draws every filter's memory against the target",
+            )
+        }
         ChartKind::Line
+        | ChartKind::Models
         | ChartKind::Scatter
         | ChartKind::Bar
         | ChartKind::Frontier

@@ -1,8 +1,10 @@
 //! The parts of an experiment that change no measurement: its title, charts, comparisons and
 //! reference values.
 
+use itertools::Itertools;
 use toml_edit::TableLike;
 
+use super::size::Size;
 use super::source::{Source, Span, Table, Written};
 use crate::failure::Result;
 use crate::vocabulary::{
@@ -17,8 +19,31 @@ pub struct Presentation {
     pub baseline: Option<Written>,
     /// What a false positive costs, in nanoseconds.
     pub fp_cost: Option<f64>,
+    /// What a filter is to be recommended for. With none, the report recommends nothing.
+    pub recommend: Vec<Aim>,
     pub charts: Vec<Chart>,
     pub references: Vec<Reference>,
+}
+
+/// What the best filter has the least of.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Aim {
+    /// Memory, at each `fp_target`.
+    Memory,
+    /// False positives, in each `bits_budget`.
+    Rate,
+    /// Lookup time + rate x `fp_cost`, whatever the target or budget.
+    Cost,
+}
+
+impl Aim {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Memory => "memory",
+            Self::Rate => "rate",
+            Self::Cost => "cost",
+        }
+    }
 }
 
 /// The name of a parameter or a metric. It is checked later, when the run's columns are known.
@@ -47,6 +72,8 @@ pub struct Chart {
     pub x: Option<Name>,
     /// Each of the main metrics, if absent.
     pub y: Option<Name>,
+    /// Did the user give `x` or `y`?
+    pub names_an_axis: bool,
     /// The metric that colours a heat map.
     pub z: Option<Name>,
     pub series: Vec<Name>,
@@ -63,6 +90,9 @@ pub struct Chart {
     pub crossovers: Option<String>,
     /// Red, green and blue, for filters that are not to have their usual colour.
     pub colours: Vec<(Name, [u8; 3])>,
+    pub size: Size,
+    /// Text to stand under the chart in place of its conditions. `caption = false` makes it empty.
+    pub caption: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -132,6 +162,7 @@ impl Presentation {
                 .single(root, "baseline")?
                 .map(|filter| Written { text: filter.text.trim().to_lowercase(), ..filter }),
             fp_cost: source.single(root, "fp_cost")?.map(time).transpose()?,
+            recommend: aims(source, root)?,
             charts: charts.collect::<Result<_>>()?,
             references: Vec::new(),
         };
@@ -140,6 +171,18 @@ impl Presentation {
         }
         Ok(presentation)
     }
+}
+
+fn aims(source: &Source, root: &dyn TableLike) -> Result<Vec<Aim>> {
+    let known = [Aim::Memory, Aim::Rate, Aim::Cost].map(|aim| (aim.name(), aim));
+    let aim = |written: Written| match one_of(source, &written, "recommend", &known)? {
+        Aim::Cost if !root.contains_key("fp_cost") => {
+            Err(source.error(&written.span, "a recommendation for `cost` needs an `fp_cost`"))
+        }
+        aim => Ok(aim),
+    };
+    let aims: Vec<_> = source.list(root, "recommend")?.into_iter().map(aim).try_collect()?;
+    Ok(aims.into_iter().sorted().dedup().collect())
 }
 
 fn chart(source: &Source, (table, span): Table<'_>) -> Result<Chart> {
@@ -159,6 +202,10 @@ fn chart(source: &Source, (table, span): Table<'_>) -> Result<Chart> {
         "z_scale",
         "crossovers",
         "colours",
+        "width",
+        "height",
+        "font_size",
+        "caption",
     ];
     source.only_keys(table, &keys)?;
     let names = |key| Ok(source.list(table, key)?.into_iter().map(Name::from).collect());
@@ -169,6 +216,7 @@ fn chart(source: &Source, (table, span): Table<'_>) -> Result<Chart> {
         span,
         x: source.single(table, "x")?.map(Name::from),
         y: source.single(table, "y")?.map(Name::from),
+        names_an_axis: table.contains_key("x") || table.contains_key("y"),
         z: source.single(table, "z")?.map(Name::from),
         series: names("series")?,
         panels: names("panels")?,
@@ -183,6 +231,11 @@ fn chart(source: &Source, (table, span): Table<'_>) -> Result<Chart> {
         z_scale: choice(source, table, "z_scale", &scales)?,
         colours: colours(source, table)?,
         crossovers: text("crossovers")?,
+        size: Size::parse(source, table)?,
+        caption: match table.get("caption").and_then(|item| item.as_bool()) {
+            Some(is_wanted) => (!is_wanted).then(String::new),
+            None => text("caption")?,
+        },
     })
 }
 
@@ -216,12 +269,20 @@ fn choice<T: Copy>(
     key: &str,
     choices: &[(&str, T)],
 ) -> Result<Option<T>> {
-    let Some(Written { text, span }) = source.single(table, key)? else { return Ok(None) };
+    source.single(table, key)?.map(|written| one_of(source, &written, key, choices)).transpose()
+}
+
+fn one_of<T: Copy>(
+    source: &Source,
+    Written { text, span }: &Written,
+    key: &str,
+    choices: &[(&str, T)],
+) -> Result<T> {
     match choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(text.trim())) {
-        Some(&(_, choice)) => Ok(Some(choice)),
+        Some(&(_, choice)) => Ok(choice),
         None => Err(source
-            .error(&span, format!("unknown {key} `{text}`"))
-            .suggest(&text, choices.iter().map(|choice| choice.0))),
+            .error(span, format!("unknown {key} `{text}`"))
+            .suggest(text, choices.iter().map(|choice| choice.0))),
     }
 }
 

@@ -12,7 +12,8 @@ use crate::vocabulary::{
 };
 
 /// The keys above the first table.
-pub(super) const TOP_KEYS: [&str; 6] = ["title", "seed", "trials", "notes", "baseline", "fp_cost"];
+pub(super) const TOP_KEYS: [&str; 7] =
+    ["title", "seed", "trials", "notes", "baseline", "fp_cost", "recommend"];
 
 pub struct Sweep {
     pub span: Span,
@@ -92,14 +93,14 @@ impl Sweep {
         self.axes.iter().find(|axis| axis.name == name)
     }
 
+    /// The values of a parameter, of which there are none if the sweep does not name it.
+    pub fn values(&self, name: &str) -> impl Iterator<Item = &Value> + use<'_> {
+        self.axis(name).into_iter().flat_map(|axis| &axis.values).map(|(value, _)| value)
+    }
+
     /// Each pair of a filter and a measure, with the filter's name.
     pub fn pairs(&self) -> Vec<(&str, Measure)> {
-        let words = |name| {
-            self.axis(name)
-                .into_iter()
-                .flat_map(|axis| &axis.values)
-                .filter_map(|(value, _)| value.word())
-        };
+        let words = |name| self.values(name).filter_map(Value::word);
         let measures =
             words(MEASURE).filter_map(Measure::named).pad_using(1, |_| Measure::Accuracy);
         words(FILTER).unique().cartesian_product(measures.sorted().dedup().collect_vec()).collect()

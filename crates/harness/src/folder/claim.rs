@@ -3,7 +3,9 @@
 use std::fs::{self, File};
 use std::io::Read;
 
-use super::{EXPERIMENT, MANIFEST, PENDING_SWAPS, REPORT, SUMMARY, SWAP_TAILS, SWAPS, TRIALS};
+use super::{
+    ANSWER, CHARTS, EXPERIMENT, MANIFEST, PENDING_SWAPS, REPORT, SUMMARY, SWAP_TAILS, SWAPS, TRIALS,
+};
 use super::{Earlier, Folder, Manifest, digest};
 use crate::experiment::Source;
 use crate::failure::{Failure, Result};
@@ -18,6 +20,12 @@ pub struct Allowed {
     pub fresh: bool,
     /// To add to the trials of another build.
     pub mix_builds: bool,
+}
+
+/// The text by which a chart or an answer shows that a run wrote it. It holds the file's name, so that a
+/// renamed copy is the user's.
+pub fn signature(file: &str) -> String {
+    format!("data-filterbench=\"{file}\"")
 }
 
 impl Folder {
@@ -106,24 +114,33 @@ impl Folder {
     /// Removes the results of an earlier run.
     pub fn clear(&self) -> Result<()> {
         RESULTS.into_iter().try_for_each(|name| self.remove(name))?;
+        if !self.is_users(ANSWER) {
+            self.remove(ANSWER)?;
+        }
         self.remove_charts_but(&[])
     }
 
-    /// Is the file the user's? Our charts have their file name in line 1, so a renamed copy is the user's.
-    pub fn is_users_chart(&self, file: &str) -> bool {
-        let (path, mark) =
-            (self.0.join(super::CHARTS).join(file), format!("data-filterbench=\"{file}\""));
-        let is_ours = |svg: String| svg.lines().next().is_none_or(|first| first.contains(&mark));
-        path.exists() && !fs::read_to_string(path).is_ok_and(is_ours)
+    /// Is there a file at this path in the folder, which is not empty and lacks its [`signature`]?
+    pub fn is_users(&self, name: &str) -> bool {
+        let path = self.0.join(name);
+        let signature = signature(name.rsplit('/').next().unwrap_or(name));
+        // JSON escapes the signature's quotes.
+        let is_ours = |bytes: Vec<u8>| {
+            bytes.is_empty()
+                || String::from_utf8_lossy(&bytes).replace('\\', "").contains(&signature)
+        };
+        path.exists() && !fs::read(path).is_ok_and(is_ours)
     }
 
-    /// Removes the charts that a run drew, unless they have one of these names. Users' own files stay.
-    pub fn remove_charts_but(&self, kept: &[&str]) -> Result<()> {
-        for entry in fs::read_dir(self.0.join(super::CHARTS)).into_iter().flatten().flatten() {
+    /// Removes the charts that a run drew, unless their files have one of these names. Users' own files stay.
+    pub fn remove_charts_but(&self, kept: &[String]) -> Result<()> {
+        for entry in fs::read_dir(self.0.join(CHARTS)).into_iter().flatten().flatten() {
             let file = entry.file_name().to_string_lossy().into_owned();
-            let is_old = file.strip_suffix(".svg").is_some_and(|name| !kept.contains(&name));
-            if is_old && !self.is_users_chart(&file) {
-                self.remove(&format!("{}/{file}", super::CHARTS))?;
+            let is_old =
+                (file.ends_with(".svg") || file.ends_with(".pdf")) && !kept.contains(&file);
+            let name = format!("{CHARTS}/{file}");
+            if is_old && !self.is_users(&name) {
+                self.remove(&name)?;
             }
         }
         Ok(())

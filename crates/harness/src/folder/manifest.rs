@@ -1,8 +1,10 @@
 //! `run.json`: the format's version, the build and the machine, and what the columns mean.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
+use std::time::SystemTime;
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
@@ -10,16 +12,23 @@ use xxhash_rust::xxh3::Xxh3;
 
 use crate::failure::{Failure, Result};
 use crate::machine::Machine;
-use crate::vocabulary::{Shard, Unit};
+use crate::shapes::{Curves, Profile};
+use crate::vocabulary::{Parameter, Shard, Unit};
 
 /// The version of the format, which covers all files in a run's folder.
 const FORMAT: u64 = 2;
 
-/// The contents of `run.json`. Fields with a serde default are those that format 1 lacks.
+/// The contents of `run.json`. Fields with a serde default are optional.
 #[derive(Deserialize, Serialize)]
 pub struct Manifest {
     pub format: u64,
     pub build: Build,
+    /// The day on which the run began, in UTC.
+    #[serde(default)]
+    pub date: Option<String>,
+    /// The command line, without the options that change no result.
+    #[serde(default)]
+    pub command: Option<String>,
     /// Other builds that measured some of the trials.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub other_builds: Vec<Build>,
@@ -41,12 +50,21 @@ pub struct Manifest {
     pub key_files: Vec<KeyFileRecord>,
     /// Every filter that the program offered. A filter's position here picks its colour.
     pub filters: Vec<String>,
+    /// What each of the run's filters is.
+    #[serde(default)]
+    pub about: BTreeMap<String, String>,
     pub parameters: Vec<Column>,
     /// The points that could not exist, and why.
     pub skipped: Vec<String>,
     /// The filters that lack batch calls, each with the operations that were timed as loops.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub looped_batches: Vec<(String, Vec<String>)>,
+    /// For an experiment that recommends a filter: what the models say of each.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub profiles: Vec<Profile>,
+    /// For an experiment that has a chart of the models.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub models: Option<Curves>,
 }
 
 #[derive(Clone, PartialEq, Deserialize, Serialize)]
@@ -80,6 +98,20 @@ pub struct Column {
     pub name: String,
     pub about: String,
     pub unit: Unit,
+    /// One of what the column counts, such as "bit".
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub counted: Option<String>,
+}
+
+impl Column {
+    pub fn of(parameter: &Parameter) -> Self {
+        Self {
+            name: parameter.name.into(),
+            about: parameter.about.into(),
+            unit: parameter.unit(),
+            counted: parameter.counted.map(String::from),
+        }
+    }
 }
 
 impl Manifest {
@@ -98,6 +130,12 @@ impl Manifest {
         Self {
             format: FORMAT,
             build,
+            date: humantime::format_rfc3339(SystemTime::now())
+                .to_string()
+                .split('T')
+                .next()
+                .map(String::from),
+            command: None,
             other_builds: Vec::new(),
             machine: Machine::this(),
             other_machines: Vec::new(),
@@ -108,9 +146,12 @@ impl Manifest {
             trials: None,
             key_files: Vec::new(),
             filters: Vec::new(),
+            about: BTreeMap::new(),
             parameters: Vec::new(),
             skipped: Vec::new(),
             looped_batches: Vec::new(),
+            profiles: Vec::new(),
+            models: None,
         }
     }
 

@@ -67,6 +67,7 @@ pub fn merge(folders: &[Folder], partial: bool, mix_builds: bool) -> Result<(Run
             name: MACHINE.into(),
             about: MACHINE.into(),
             unit: Unit::Count,
+            counted: None,
         });
         manifest.other_machines = machines.split_off(1);
     }

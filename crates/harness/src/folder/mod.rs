@@ -11,7 +11,7 @@ mod swaps;
 mod trials;
 mod trials_reader;
 
-pub use claim::Allowed;
+pub use claim::{Allowed, signature};
 pub use files::Folder;
 pub use journal::Journal;
 pub use manifest::{Column, KeyFileRecord, Manifest, TrialCount};
@@ -28,6 +28,7 @@ const SWAPS: &str = "swaps.csv";
 const PENDING_SWAPS: &str = "swaps.pending";
 pub const SUMMARY: &str = "summary.csv";
 pub const SWAP_TAILS: &str = "swaps-by-load.csv";
+pub const ANSWER: &str = "answer.json";
 pub const REPORT: &str = "report.html";
 pub const CHARTS: &str = "charts";
 

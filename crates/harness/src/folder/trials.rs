@@ -53,6 +53,11 @@ impl Configuration {
         self.settings.number(OCCUPANCY) > Some(1.0)
     }
 
+    /// Was the filter overloaded, or under churn?
+    pub fn is_stressed(&self) -> bool {
+        self.is_overloaded() || self.measure().replaces_members()
+    }
+
     pub fn id(&self) -> String {
         self.stated_id.as_deref().map_or_else(|| id(&self.settings), String::from)
     }

@@ -82,6 +82,11 @@ impl KeyFiles {
         self.0.values()
     }
 
+    /// The name in the results of the file that the experiment writes so.
+    pub fn name_of(&self, written: &Value) -> Option<&Value> {
+        self.0.iter().find(|((path, _), _)| path == written).map(|(_, loaded)| &loaded.name)
+    }
+
     /// The keys that the settings ask for. A key file's path is replaced by its name.
     pub(super) fn source_for(&self, settings: &mut Settings) -> KeySource {
         let wanted =

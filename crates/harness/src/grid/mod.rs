@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 pub use key_files::KeyFiles;
-pub use point::Point;
+pub use point::{Point, probes_for_a_headline};
 use rayon::prelude::*;
 
 use crate::experiment::{Experiment, MAX_TRIALS, Sweep};

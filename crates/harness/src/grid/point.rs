@@ -11,13 +11,20 @@ use crate::vocabulary::standard::{
     API, BITS_BUDGET, BUILT, CAPACITY, FP_TARGET, HIT_RATIO, KEY_FILE, MAX_SWAPS, MEASURE,
     OCCUPANCY, PROBES, THREADS, TURNOVER,
 };
-use crate::vocabulary::{Affects, Measure, Settings, Unit, bytes, standard};
+use crate::vocabulary::{Affects, Measure, Settings, Unit, bytes, rounded, standard};
 
 /// The false positives that the default number of probes aims for: a 5% interval over ten trials.
 const WANTED_HITS: f64 = 150.0;
 const MAX_DEFAULT_PROBES: f64 = 1e8;
 /// The bytes allowed for one chunk of keys, with their numbers and the filter's answers.
 const KEYS_IN_HAND: u64 = 1 << 20;
+
+/// The probes of each trial that give a rate to 1%. Below 0.04%, where that takes long, they give it to 2% at 0.01%.
+pub fn probes_for_a_headline(rate: f64, trials: u32) -> f64 {
+    const HITS: f64 = 40_000.0;
+    const MOST_IN_ALL: f64 = 1e8;
+    rounded(((HITS / rate).min(MOST_IN_ALL) / f64::from(trials)).max(1000.0), 2)
+}
 
 #[derive(Clone)]
 pub struct Point {

@@ -1,15 +1,16 @@
 //! Writes the experiment that measures a plan's shortlist.
 
-use super::candidate::Candidate;
-use super::{Needs, listing};
+use super::Needs;
 use crate::experiment::{Draft, Given};
+use crate::grid::probes_for_a_headline;
+use crate::shapes::Candidate;
 use crate::vocabulary::metrics::{
     BITS_PER_KEY, FP_RATE, INSERT_THROUGHPUT, LOOKUP_COST, LOOKUP_THROUGHPUT,
 };
 use crate::vocabulary::standard::{
     API, FILTER, HIT_RATIO, KEY_FILE, MEASURE, MORE_KEYS, OCCUPANCY, PROBES,
 };
-use crate::vocabulary::{ChartKind, Measure, Unit, bytes, rounded};
+use crate::vocabulary::{ChartKind, Measure, Unit, rounded};
 
 const OVERLOAD: [f64; 3] = [1.0, 1.02, 1.05];
 
@@ -41,27 +42,28 @@ pub fn draft(needs: &Needs, shortlist: &[&Candidate<'_>], given: &Given, stress:
     let mut draft = Draft::default();
     draft.flags(&given.top);
     if given.lacks("title") {
-        draft.set("title", [format!("Which filter for {needs}?")]);
+        draft.set("title", [needs.question()]);
     }
+    // Large filters differ little from build to build, and take long to fill.
+    let trials = given.trials().unwrap_or((30_000_000 / needs.capacity).clamp(3, 10) as u32);
     if given.lacks("trials") {
-        // Large filters differ little from build to build, and take long to fill.
-        draft.set("trials", [(30_000_000 / needs.capacity).clamp(3, 10)]);
+        draft.set("trials", [trials]);
     }
     if let Some(cost) = needs.fp_cost {
         draft.set("fp_cost", [Unit::Nanoseconds.exact(cost)]);
     }
-    draft.set("notes", shortlist.iter().map(|candidate| note(candidate)));
+    draft.set("recommend", [needs.aim().name()]);
     let churns = |candidate: &Candidate<'_>| stress && candidate.blueprint.removes;
     for candidate in shortlist {
-        sweep(&mut draft, candidate, Measure::Accuracy, given);
+        sweep(&mut draft, candidate, Measure::Accuracy, given, trials);
         if stress {
             draft.set(OCCUPANCY, OVERLOAD);
         }
-        sweep(&mut draft, candidate, Measure::Speed, given);
+        sweep(&mut draft, candidate, Measure::Speed, given, trials);
         // Only an absent key can be a false positive.
         draft.set(HIT_RATIO, [if needs.fp_cost.is_some() { 0.0 } else { 0.5 }]);
         if churns(candidate) {
-            sweep(&mut draft, candidate, Measure::Churn, given);
+            sweep(&mut draft, candidate, Measure::Churn, given, trials);
         }
     }
     charts(&mut draft, needs);
@@ -74,7 +76,13 @@ pub fn draft(needs: &Needs, shortlist: &[&Candidate<'_>], given: &Given, stress:
     draft
 }
 
-fn sweep(draft: &mut Draft, candidate: &Candidate<'_>, measure: Measure, given: &Given) {
+fn sweep(
+    draft: &mut Draft,
+    candidate: &Candidate<'_>,
+    measure: Measure,
+    given: &Given,
+    trials: u32,
+) {
     draft.table("sweep").set(FILTER, [candidate.family.name]).set(MEASURE, [measure.name()]);
     candidate.given().for_each(|(name, value)| _ = draft.set(name, [value]));
     if !given.lacks(KEY_FILE) {
@@ -84,9 +92,10 @@ fn sweep(draft: &mut Draft, candidate: &Candidate<'_>, measure: Measure, given: 
     if measure.is_timed() {
         draft.flags(&given.sweep);
     } else {
-        // Enough probes for a few hundred hits, and at least one per key: the inserts take longer anyway.
-        let probes = (300.0 / candidate.fp_rate).max(candidate.blueprint.capacity as f64);
-        draft.flags(given.sweep_without(&[API])).set(PROBES, [rounded(probes.clamp(1e5, 3e7), 1)]);
+        // At least one probe for each key, since the inserts take longer anyway.
+        let per_key = rounded((candidate.blueprint.capacity as f64).clamp(1e5, 3e7), 1);
+        let probes = probes_for_a_headline(candidate.fp_rate, trials).max(per_key);
+        draft.flags(given.sweep_without(&[API])).set(PROBES, [probes]);
     }
 }
 
@@ -103,22 +112,4 @@ fn charts(draft: &mut Draft, needs: &Needs) {
         };
         draft.set("y", [metric.name]).lines(AS_PLANNED);
     }
-}
-
-fn note(candidate: &Candidate<'_>) -> String {
-    let fill = match candidate.load_factor() {
-        Some(load) => format!(
-            ", a load of {}, and {} of headroom before inserts fail",
-            Unit::Share.approximate(load, 3),
-            listing::headroom(candidate)
-        ),
-        None => String::new(),
-    };
-    format!(
-        "{}: {}, a predicted rate of {}{fill}.{}",
-        listing::name(candidate),
-        bytes(candidate.blueprint.memory_bytes),
-        Unit::Share.approximate(candidate.fp_rate, 3),
-        candidate.rust().map(|rust| format!(" `{rust}`")).unwrap_or_default()
-    )
 }

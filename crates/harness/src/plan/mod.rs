@@ -1,24 +1,26 @@
 //! `filterbench plan`: lists the filters that meet a user's needs, and measures the best of them.
 
-mod candidate;
 mod experiment;
-mod listing;
-mod measured;
 mod nearest;
 mod needs;
-mod ranges;
+mod records;
 mod verify;
 
 use itertools::Itertools;
 use nearest::nearest;
 pub use needs::Needs;
-pub use ranges::memory_ranges;
+use records::records;
 pub use verify::Measuring;
 
+use crate::answer::{Answer, Case};
 use crate::console::print;
 use crate::failure::{Failure, Result};
 use crate::registry::Registry;
+use crate::report::{self, Block};
 use crate::run;
+use crate::shapes::Candidate;
+
+const NEXT_STEP: &str = "Add --verify to measure rates and speeds, and to get a page to send; --stress adds churn and overload.";
 
 pub fn plan(
     needs: &Needs,
@@ -30,12 +32,18 @@ pub fn plan(
     if frontier.is_empty() {
         let (why, ways) = nearest(needs, registry);
         let failure = Failure::at_run_time(format!("nothing can fit {needs}: {why}"));
-        print(|out| listing::write(needs, &[], options.format, out))?;
+        print(|out| options.format.print(out, Vec::new, Vec::new))?;
         return Err(ways.into_iter().fold(failure, Failure::help));
     }
     if let Some(measuring) = measuring {
         return verify::verify(needs, &frontier, &measuring, options, registry);
     }
-    let entries = frontier.iter().map(|candidate| listing::Entry { candidate, measured: None });
-    print(|out| listing::write(needs, &entries.collect_vec(), options.format, out))
+    let profiles = frontier.iter().map(Candidate::profile).collect_vec();
+    let answer = Answer::from_models(needs.question(), Case::from_models(needs.aim(), &profiles));
+    let blocks = || {
+        let mut blocks = report::document(&answer, None, options.format);
+        blocks.push(Block::Paragraph(NEXT_STEP.into()));
+        blocks
+    };
+    print(|out| options.format.print(out, || records(&answer), blocks))
 }

@@ -1,15 +1,15 @@
 //! When no filter meets the needs: how far each need would have to be relaxed.
 
 use super::Needs;
-use super::candidate::{Candidate, Goal, Variant};
 use crate::registry::Registry;
-use crate::vocabulary::{Unit, bytes, rounded};
+use crate::shapes::{Candidate, Goal, HIGHEST_USEFUL_RATE, Variant};
+use crate::vocabulary::{Settings, Unit, bytes, rounded};
 
 /// Why nothing fits, and then one line for each change of a flag that would be enough.
 pub fn nearest(needs: &Needs, registry: &Registry) -> (String, Vec<String>) {
     let smallest = |needs: &Needs| {
         let unlimited = Needs { memory: None, fp_cost: None, ..needs.clone() };
-        let goal = Goal::Rate(needs.fp_target.unwrap_or(0.5));
+        let goal = Goal::Rate(needs.fp_target.unwrap_or(HIGHEST_USEFUL_RATE));
         let mut all = unlimited.sized(registry, &[goal]);
         all.retain(|each| unlimited.is_met_by(each));
         all.into_iter().min_by_key(|each| each.blueprint.memory_bytes)
@@ -19,7 +19,12 @@ pub fn nearest(needs: &Needs, registry: &Registry) -> (String, Vec<String>) {
     };
     let (needed, memory) = (least.blueprint.memory_bytes, needs.memory.unwrap_or(u64::MAX));
     let mut why = format!(
-        "the nearest is {}, in {}, which is {} too much",
+        "{}the nearest is {}, in {}, which is {} too much",
+        if needs.fp_target.is_none() {
+            "every filter would let most absent keys through. For a rate of even 50%, "
+        } else {
+            ""
+        },
         least.family.name,
         bytes(needed),
         bytes(needed.saturating_sub(memory))
@@ -33,10 +38,19 @@ pub fn nearest(needs: &Needs, registry: &Registry) -> (String, Vec<String>) {
         );
     }
 
-    let mut ways = vec![format!("raise --memory to {}", bytes_above(needed))];
+    let mut ways = Vec::new();
+    let mut units = [("KiB", 1 << 10), ("MiB", 1 << 20), ("GiB", 1 << 30)].into_iter();
+    if let Some((unit, _)) =
+        units.find(|(_, size)| needs.memory_lacks_unit && memory.saturating_mul(*size) >= needed)
+    {
+        ways.push(format!(
+            "set --memory to {memory}{unit}, if its unit is missing: a bare number counts bytes"
+        ));
+    }
+    ways.push(format!("raise --memory to {}", bytes_above(needed)));
     let in_memory = Needs { fp_target: None, fp_cost: None, ..needs.clone() }.frontier(registry);
     let lowest = in_memory.iter().min_by(|a, b| a.fp_rate.total_cmp(&b.fp_rate));
-    if let Some(Candidate { fp_rate, family, .. }) = lowest.filter(|each| each.fp_rate < 0.5) {
+    if let Some(Candidate { fp_rate, family, .. }) = lowest {
         let target = Unit::Share.exact(rounded(fp_rate * 1.01, 3));
         ways.push(format!("raise --fp-target to {target}, for {}", family.name));
     }
@@ -65,8 +79,9 @@ fn bytes_above(needed: u64) -> String {
 /// Why each filter fails the needs even with no limit on memory.
 fn why_none_exists(needs: &Needs, registry: &Registry) -> String {
     let reasons = needs.filters.iter().filter_map(|name| {
-        let variant = Variant::all(registry.family(name)?, registry).into_iter().next()?;
-        let reason = match variant.size(needs.capacity, Goal::Rate(needs.fp_target.unwrap_or(0.5)))
+        let variant = Variant::plain(registry.family(name)?, &Settings::empty(registry.columns()));
+        let reason = match variant
+            .size(needs.capacity, Goal::Rate(needs.fp_target.unwrap_or(HIGHEST_USEFUL_RATE)))
         {
             Ok(candidate) if needs.removes && !candidate.blueprint.removes => {
                 "it cannot remove keys".into()

@@ -3,10 +3,11 @@
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::candidate::{Candidate, Goal, Variant};
+use crate::experiment::Aim;
 use crate::registry::Registry;
+use crate::shapes::{self, Candidate, Goal, HIGHEST_USEFUL_RATE, Variant};
 use crate::vocabulary::standard::KEYS;
-use crate::vocabulary::{Unit, bytes, rounded};
+use crate::vocabulary::{Settings, Unit, bytes, in_words, rounded};
 
 /// What a user needs of a filter.
 #[derive(Clone)]
@@ -14,6 +15,8 @@ pub struct Needs {
     pub capacity: u64,
     pub fp_target: Option<f64>,
     pub memory: Option<u64>,
+    /// Was `memory` given as a bare number, whose unit may have been forgotten?
+    pub memory_lacks_unit: bool,
     pub removes: bool,
     /// What one false positive costs, in nanoseconds.
     pub fp_cost: Option<f64>,
@@ -26,23 +29,24 @@ impl Needs {
     pub fn frontier<'a>(&self, registry: &'a Registry) -> Vec<Candidate<'a>> {
         let mut fitting = self.sized(registry, &self.goals());
         fitting.retain(|each| self.is_met_by(each));
-        fitting.sort_by(|a, b| {
-            a.memory().total_cmp(&b.memory()).then(a.fp_rate.total_cmp(&b.fp_rate))
-        });
-        let mut frontier = Vec::<Candidate<'a>>::new();
-        // If two candidates tie in every respect, the first is kept.
-        for candidate in fitting {
-            if !frontier.iter().any(|kept| kept.is_as_good_as(&candidate)) {
-                frontier.retain(|kept| !candidate.is_as_good_as(kept));
-                frontier.push(candidate);
-            }
+        shapes::frontier(fitting)
+    }
+
+    pub fn aim(&self) -> Aim {
+        match (self.fp_cost, self.fp_target) {
+            (Some(_), _) => Aim::Cost,
+            (None, Some(_)) => Aim::Memory,
+            (None, None) => Aim::Rate,
         }
-        frontier
+    }
+
+    pub fn question(&self) -> String {
+        format!("Which filter for {self}?")
     }
 
     pub(super) fn is_met_by(&self, candidate: &Candidate<'_>) -> bool {
         self.memory.is_none_or(|memory| candidate.blueprint.memory_bytes <= memory)
-            && self.fp_target.is_none_or(|target| candidate.fp_rate <= target)
+            && candidate.fp_rate <= self.fp_target.unwrap_or(HIGHEST_USEFUL_RATE)
     }
 
     fn goals(&self) -> Vec<Goal> {
@@ -78,7 +82,8 @@ impl Needs {
     /// Each variant of each filter that can do the job, sized for each goal.
     pub(super) fn sized<'a>(&self, registry: &'a Registry, goals: &[Goal]) -> Vec<Candidate<'a>> {
         let families = self.filters.iter().filter_map(|name| registry.family(name));
-        let variants = families.flat_map(|family| Variant::all(family, registry)).collect_vec();
+        let free = Settings::empty(registry.columns());
+        let variants = families.flat_map(|family| Variant::all(family, &free)).collect_vec();
         let cases = variants.iter().cartesian_product(goals).collect_vec();
         let sized = cases.into_par_iter().filter_map(|(variant, &goal)| {
             let candidate = self.nearest_to(goal, variant)?;
@@ -90,10 +95,10 @@ impl Needs {
     /// The configurations worth measuring: for each filter and goal, the one with the least lookup work if
     /// `fp_cost` is given, else the least memory if a target is given, else the lowest rate.
     pub fn shortlist<'c, 'a>(&self, frontier: &'c [Candidate<'a>]) -> Vec<&'c Candidate<'a>> {
-        let merit = |each: &Candidate<'_>| match (self.fp_cost, self.fp_target) {
-            (Some(_), _) => each.blueprint.lookup.map_or(0.0, |lookup| lookup.work),
-            (None, Some(_)) => 0.0,
-            (None, None) => each.fp_rate,
+        let merit = |each: &Candidate<'_>| match self.aim() {
+            Aim::Cost => each.blueprint.lookup.map_or(0.0, |lookup| lookup.work),
+            Aim::Memory => each.blueprint.memory_bytes as f64,
+            Aim::Rate => each.fp_rate,
         };
         let is_best = |each: &&Candidate<'_>| {
             let rivals = frontier
@@ -116,14 +121,21 @@ fn as_given(memory: u64) -> String {
 impl std::fmt::Display for Needs {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let keys = if self.capacity == 1 { "key" } else { KEYS };
-        let parts = [
-            Some(format!("{} {keys}", Unit::Count.exact(self.capacity as f64))),
-            self.fp_target.map(|rate| format!("a rate of at most {}", Unit::Share.exact(rate))),
+        let needs = [
+            self.fp_target.map(|rate| {
+                format!("a false-positive rate of at most {}", Unit::Share.exact(rate))
+            }),
             self.memory.map(|memory| format!("at most {}", as_given(memory))),
-            self.removes.then(|| "with removal".into()),
-            self.fp_cost
-                .map(|cost| format!("{} for each false positive", Unit::Nanoseconds.exact(cost))),
+            self.removes.then(|| "removal".into()),
+            self.fp_cost.map(|cost| {
+                format!("a cost of {} for each false positive", Unit::Nanoseconds.exact(cost))
+            }),
         ];
-        write!(f, "{}", parts.iter().flatten().format(", "))
+        write!(
+            f,
+            "{} {keys}, with {}",
+            Unit::Count.exact(self.capacity as f64),
+            in_words(needs.iter().flatten(), "and")
+        )
     }
 }

@@ -21,11 +21,11 @@ fn probing(hashes: u32) -> f64 {
 }
 
 fn hashes() -> Parameter {
-    Parameter::count("hashes", "bits that a key sets", 1..=MAX_HASHES.into())
+    Parameter::count("hashes", "bits that a key sets", 1..=MAX_HASHES.into()).counting("hash")
 }
 
 pub fn classic() -> Family {
-    Family::new("bloom", "k bits anywhere in m", |request| {
+    Family::new("bloom", "the classic Bloom filter, in which a key sets several bits, anywhere in the table. It takes every key, and cannot remove one", |request| {
         let shape = shape!(Bloom::builder(), request, count bits, count hashes);
         Ok(design!(shape)
             .built("bits", shape.bits())
@@ -44,7 +44,7 @@ pub fn classic() -> Family {
 pub fn split_block() -> Family {
     Family::new(
         "split-block",
-        "Parquet's layout: one bit in each of 8 words of a block",
+        "Parquet's Bloom filter, in which a key sets 8 bits in one 32-byte block. That is quick, and takes more memory",
         |request| {
             let shape = request.size(SplitBlock::builder()).shape()?;
             Ok(design!(shape).built("bits", shape.bits()).built("hashes", 8_u32).looks_up(1, 1.0))
@@ -54,7 +54,7 @@ pub fn split_block() -> Family {
 }
 
 pub fn blocked() -> Family {
-    Family::new("blocked", "k bits in one word (64) or one cache line (512)", |request| {
+    Family::new("blocked", "a Bloom filter that keeps a key's bits in one word or one cache line, so that a lookup reads memory once", |request| {
         let shape = shape!(Blocked::builder(), request, count block_bits, count hashes);
         let work = match shape.block_bits() {
             64 => 0.7 + 0.09 * f64::from(shape.hashes()).max(4.0),
@@ -73,7 +73,7 @@ pub fn blocked() -> Family {
 }
 
 pub fn counting() -> Family {
-    Family::new("counting", "Bloom with saturating counters; can remove", |request| {
+    Family::new("counting", "a Bloom filter with a counter for each bit, so that it can remove keys, in several times the memory", |request| {
         let shape = shape!(Counting::builder(), request, count counter_bits, count hashes);
         Ok(design!(shape)
             .built("counters", shape.counters())

@@ -50,6 +50,7 @@ macro_rules! parameters {
             default.bucket_size(),
             allowed(&|bits| builder().fingerprint_bits(bits).shape().is_ok()),
             default.max_swaps(),
+            builder().eviction(Eviction::BreadthFirst).shape().expect("one key fits").max_swaps(),
         )
     }};
 }
@@ -59,17 +60,23 @@ fn parameters(
     bucket_size: u32,
     widths: RangeInclusive<u64>,
     max_swaps: u32,
+    max_swaps_of_a_search: u32,
 ) -> [Parameter; 6] {
     // With one slot a bucket there is no promise that the keys fit.
     let planned = (2..=8).filter(|&size| bucket_sizes.contains(&size.into())).collect::<Vec<u32>>();
     [
         Parameter::count("bucket_size", "slots in a bucket", bucket_sizes)
             .default(bucket_size)
-            .planned(planned),
-        Parameter::count("fingerprint_bits", "bits in a fingerprint", widths).replaces("fp_target"),
+            .planned(planned)
+            .counting("slot"),
+        Parameter::count("fingerprint_bits", "bits in a fingerprint", widths)
+            .replaces("fp_target")
+            .counting("bit"),
         Parameter::count("max_swaps", "swaps before an insert fails", 0..=MAX_SWAPS.into())
-            .default(max_swaps),
-        Parameter::word("eviction", "how an insert makes room", &["random-walk", "breadth-first"]),
+            .default(max_swaps)
+            .planned([max_swaps_of_a_search]),
+        Parameter::word("eviction", "how an insert makes room", &["random-walk", "breadth-first"])
+            .prefers("breadth-first"),
         Parameter::share("design_load", "load factor at capacity", 1.0),
         Parameter::count("slots", "slots in the table", 1..=8 * MAX_BUCKETS)
             .replaces("capacity")
@@ -78,7 +85,7 @@ fn parameters(
 }
 
 pub fn plain() -> Family {
-    Family::new("cuckoo", "fingerprints in one of two buckets; can remove", design!(Cuckoo, 0.7))
+    Family::new("cuckoo", "the classic cuckoo filter, in which a key's fingerprint lies in one of two buckets. It can remove keys, and rejects them once full", design!(Cuckoo, 0.7))
         .built_by("Cuckoo")
         .with(parameters!(Cuckoo))
 }
@@ -86,7 +93,7 @@ pub fn plain() -> Family {
 pub fn semi_sorted() -> Family {
     Family::new(
         "semi-sorted",
-        "cuckoo with four sorted slots, one bit per slot saved",
+        "a cuckoo filter that sorts each bucket of four, which saves a bit per slot and costs time",
         design!(SemiSorted, 4.6),
     )
     .built_by("SemiSorted")
@@ -94,7 +101,11 @@ pub fn semi_sorted() -> Family {
 }
 
 pub fn windowed() -> Family {
-    Family::new("windowed", "cuckoo with overlapping windows for buckets", design!(Windowed, 0.75))
-        .built_by("Windowed")
-        .with(parameters!(Windowed))
+    Family::new(
+        "windowed",
+        "a cuckoo filter whose buckets overlap, so that it fills further, with slower inserts",
+        design!(Windowed, 0.75),
+    )
+    .built_by("Windowed")
+    .with(parameters!(Windowed))
 }

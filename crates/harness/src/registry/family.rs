@@ -64,8 +64,9 @@ impl Family {
         self
     }
 
-    /// The type whose `builder()` has a method for each parameter, so that `plan` can print the
-    /// line that builds a configuration.
+    /// The type whose `builder()` has a method for each parameter, so that `plan` and `compare` can print
+    /// the line that builds a configuration. A word is written as a variant of an enum that is named after its
+    /// parameter, as in `Eviction::BreadthFirst`.
     #[must_use]
     pub fn built_by(self, rust_type: &'static str) -> Self {
         Self { rust_type: Some(rust_type), ..self }

@@ -4,14 +4,15 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
-use super::text::{MAX_ROWS, Table};
-use crate::summary::{Contest, Labels, Row, Summary, contests, factor, varying};
+use super::main_rows::RowLimit;
+use super::table::{Cell, Column, Kind, Table, plus_or_minus};
+use crate::summary::{Contest, Gap, Labels, Row, Summary, contests, factor, varying};
 use crate::vocabulary::metrics::{LOOKUP_COST, LOOKUP_THROUGHPUT};
-use crate::vocabulary::standard::{BITS_BUDGET, FILTER, FP_TARGET};
+use crate::vocabulary::standard::{BITS_BUDGET, FP_TARGET};
 use crate::vocabulary::{Role, Settings, standard};
 
 /// A table for the contests at an equal rate, one for those in equal memory, and one for the rest.
-pub fn comparisons(summary: &Summary<'_>) -> Vec<Table> {
+pub fn comparisons(summary: &Summary<'_>, limit: RowLimit) -> Vec<Table> {
     let Some(baseline) = &summary.run.presentation.baseline else { return Vec::new() };
     let mut contests = contests(&summary.rows);
     contests.retain(|contest| {
@@ -31,7 +32,7 @@ pub fn comparisons(summary: &Summary<'_>) -> Vec<Table> {
     let table = |(by, heading): (Option<&str>, &str)| {
         let contests = contests.iter().filter(|contest| sizing(contest) == by).collect_vec();
         (!contests.is_empty())
-            .then(|| Comparison { summary, contests }.table(&baseline.text, heading, by))
+            .then(|| Comparison { summary, contests, limit }.table(&baseline.text, heading, by))
     };
     kinds.into_iter().filter_map(table).collect()
 }
@@ -40,6 +41,7 @@ pub fn comparisons(summary: &Summary<'_>) -> Vec<Table> {
 struct Comparison<'s> {
     summary: &'s Summary<'s>,
     contests: Vec<&'s Contest>,
+    limit: RowLimit,
 }
 
 /// Identifies a table row: the job, the rival filter's rank among the filters, and the rival's name.
@@ -74,90 +76,75 @@ impl Comparison<'_> {
             self.contests.iter().copied().sorted_by_key(|contest| contest.metric.is_throughput());
         let columns = in_order.map(column).unique().collect_vec();
 
-        let mut lines = BTreeMap::<Line, Vec<String>>::new();
+        let mut lines = BTreeMap::<Line, Vec<Cell>>::new();
         for (contest, line, cell) in self.cells() {
             let at = columns.iter().position(|name| *name == column(contest)).unwrap_or(0);
-            lines.entry(line).or_insert_with(|| vec![String::new(); columns.len()])[at] = cell;
+            lines.entry(line).or_insert_with(|| vec![Cell::default(); columns.len()])[at] = cell;
         }
-        let row = |((job, _, rival), cells): (Line, Vec<String>)| {
-            places
-                .iter()
-                .map(|name| manifest.cell(&job, name))
-                .chain([rival])
-                .chain(cells)
-                .collect()
-        };
+        let (lines, left_out) =
+            self.limit.main_rows(Vec::from_iter(lines), &places, |((job, ..), _)| job);
+        let labels = places
+            .iter()
+            .map(|name| Column::parameter(name, manifest, lines.iter().map(|((job, ..), _)| job)));
+        let rivals = lines.iter().map(|((.., rival), _)| rival.clone());
+        let rivals = Column::words(&format!("{baseline} against"), Kind::Label, rivals);
+        let results = columns.into_iter().enumerate().map(|(at, name)| Column {
+            name,
+            kind: Kind::Figures,
+            cells: lines.iter().map(|(_, cells)| cells[at].clone()).collect(),
+        });
+        let calls =
+            self.lookups().map(|contest| contest.job.keeping(|name| same_ways.contains(&name)));
         let shared = listed([
-            manifest.describe(
-                &jobs[0],
-                &jobs[0]
-                    .iter()
-                    .map(|(name, _)| name)
-                    .filter(|name| !places.contains(name))
-                    .collect_vec(),
-            ),
-            self.lookups()
-                .map(|contest| manifest.describe(&contest.job, &same_ways))
-                .unwrap_or_default(),
+            manifest.conditions(&jobs[0].without(&places)),
+            calls.map(|calls| manifest.conditions(&calls)).unwrap_or_default(),
         ]);
-        let header = places.iter().map(|&name| name.into()).chain([format!("{baseline} against")]);
-        Table {
-            heading: format!(
-                "{heading}: who wins, and by what factor, with its 95% interval ({shared})"
-            ),
-            header: header.chain(columns).collect(),
-            left_out: lines.len().saturating_sub(MAX_ROWS),
-            rows: lines.into_iter().take(MAX_ROWS).map(row).collect(),
-        }
+        Table::new(
+            format!("{heading}: who wins, and by what factor"),
+            labels.chain([rivals]).chain(results),
+        )
+        .with_note([format!(
+            "Conditions: {shared}. ± is the 95% interval, and level is within 1%."
+        )])
+        .with_note(left_out)
     }
 
     fn lookups(&self) -> Option<&Contest> {
         self.contests.iter().copied().rfind(|contest| contest.metric == LOOKUP_THROUGHPUT)
     }
 
-    /// For each contest: a cell for each rival, and then one for the best of all.
-    fn cells(&self) -> Vec<(&Contest, Line, String)> {
+    /// A cell for each rival in each contest.
+    fn cells(&self) -> Vec<(&Contest, Line, Cell)> {
         let (rows, manifest) = (&self.summary.rows, &self.summary.run.manifest);
-        let entrants = self.contests.iter().flat_map(|contest| &contest.ranking);
-        let own = varying(entrants.map(|&row| &rows[row].configuration.settings));
-        let own = own.into_iter().filter(|name| standard::role(name) == Role::Shape);
-        let naming = [FILTER].into_iter().chain(own).collect_vec();
-        let name = |row: &Row<'_>| manifest.describe(&row.configuration.settings, &naming);
+        // A rival is named with its shape only if it has several for one job.
+        let shapes = |contest: &&Contest| {
+            varying(contest.ranking.iter().map(|&row| &rows[row].configuration.settings))
+        };
+        let own = self.contests.iter().flat_map(shapes).unique();
+        let own = own.filter(|name| standard::role(name) == Role::Shape).collect_vec();
         let mut cells = Vec::new();
         for &contest in &self.contests {
-            let ranked = contest.ranking.iter().map(|&row| &rows[row]);
-            for row in ranked.filter(|row| row.versus().is_some()) {
-                let rank = manifest.rank(row.configuration.settings.filter());
-                cells.push((contest, (sizing_and_keys(contest), rank, name(row)), verdict(row)));
+            for row in contest.ranking.iter().map(|&row| &rows[row]) {
+                let settings = &row.configuration.settings;
+                let name = listed([settings.filter().into(), manifest.describe(settings, &own)]);
+                let line = (sizing_and_keys(contest), manifest.rank(settings.filter()), name);
+                cells.extend(verdict(row).map(|cell| (contest, line, cell)));
             }
-            let [best, next] = [0, 1].map(|place| &rows[contest.ranking[place]]);
-            let level = if best.over(next).is_clear() {
-                String::new()
-            } else {
-                format!(" or {}", name(next))
-            };
-            let cell = format!("{}{level}: {}", name(best), best.estimate.describe(best.metric));
-            cells.push((
-                contest,
-                (sizing_and_keys(contest), usize::MAX, "(best of all)".into()),
-                cell,
-            ));
         }
         cells
     }
 }
 
-fn verdict(row: &Row<'_>) -> String {
-    let Some((ratio, winner)) =
-        row.versus().and_then(|versus| Some((versus.ratio, versus.winner?)))
-    else {
-        return "no clear difference".into();
-    };
-    let ratio = if ratio.low > 1.0 { ratio } else { ratio.inverse() };
+fn verdict(row: &Row<'_>) -> Option<Cell> {
+    let versus = row.versus()?;
+    let ratio = if versus.ratio.low > 1.0 { versus.ratio } else { versus.ratio.inverse() };
     let [low, value, high] = [ratio.low, ratio.value, ratio.high].map(factor);
-    match ratio.high.is_finite() {
-        false => format!("{winner} at least {low}x"),
-        true if low == high => format!("{winner} {value}x"),
-        true => format!("{winner} {value}x [{low}, {high}]"),
-    }
+    let text = match (versus.winner, ratio.gap()) {
+        (None, Gap::Level) => "level".into(),
+        (None, _) => "no clear difference".into(),
+        (Some(winner), _) if !ratio.high.is_finite() => format!("{winner} at least {low}x"),
+        (Some(winner), _) if low == high => format!("{winner} {value}x"),
+        (Some(winner), _) => format!("{winner} {value}x{}", plus_or_minus(ratio.value, ratio.high)),
+    };
+    Some(Cell { text, order: Some(versus.ratio.value).filter(|value| value.is_finite()) })
 }

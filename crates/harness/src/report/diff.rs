@@ -1,19 +1,18 @@
 //! Prints what changed between two runs, and fails on a regression.
 
-use std::io::{self, Write};
 use std::path::Path;
 
 use itertools::Itertools;
 use serde_json::json;
 
-use super::text::{MAX_ROWS, aligned};
-use super::{Format, Record, print_records};
+use super::table::{Column, Kind, Table};
+use super::{Block, Format};
 use crate::console::{print, say};
 use crate::failure::{Failure, Result};
 use crate::folder::{Folder, Run};
-use crate::summary::{Change, Labels, Summary, Verdict, changes, factor, varying};
+use crate::summary::{Change, Summary, Verdict, changes, factor, varying};
 use crate::vocabulary::standard::{FILTER, MEASURE};
-use crate::vocabulary::{Unit, Value};
+use crate::vocabulary::{Record, Unit, Value};
 
 /// `paths` has the old run's folder, then the new run's.
 pub fn diff(paths: [&Path; 2], threshold: f64, format: Format) -> Result<()> {
@@ -29,11 +28,8 @@ pub fn diff(paths: [&Path; 2], threshold: f64, format: Format) -> Result<()> {
         ));
         return Err(failure.help("run the same experiment into both"));
     }
-    let records = || changes.iter().map(record).collect_vec();
-    let records = if format == Format::Table { Vec::new() } else { records() };
-    print(|out| {
-        print_records(&records, format, out, |out| table(&changes, &runs[1], threshold, out))
-    })?;
+    let records = || changes.iter().map(record).collect();
+    print(|out| format.print(out, records, || vec![table(&changes, &runs[1], threshold, format)]))?;
 
     let count = |verdict| changes.iter().filter(|change| change.verdict == verdict).count();
     let mut warnings = Vec::new();
@@ -74,37 +70,42 @@ pub fn diff(paths: [&Path; 2], threshold: f64, format: Format) -> Result<()> {
     }
 }
 
-fn table(changes: &[Change<'_>], run: &Run, threshold: f64, out: &mut dyn Write) -> io::Result<()> {
+fn table(changes: &[Change<'_>], run: &Run, threshold: f64, format: Format) -> Block {
     if changes.is_empty() {
-        return writeln!(out, "No change: each value that is compared is 0 in both runs.");
+        return Block::Paragraph(
+            "No change: each value that is compared is 0 in both runs.".into(),
+        );
     }
-    let names = varying(changes.iter().map(|change| &change.new.configuration.settings));
-    let names = [FILTER, MEASURE].into_iter().chain(names).unique().collect_vec();
-    let cells = |change: &Change<'_>| {
-        let Change { old, new, ratio, verdict } = change;
-        let parameters =
-            names.iter().map(|name| run.manifest.cell(&new.configuration.settings, name));
-        let [value, low, high] = [ratio.value, ratio.low, ratio.high].map(factor);
-        let ratio = if low == high { value } else { format!("{value} [{low}, {high}]") };
-        let [old, new] = [old, new].map(|row| row.estimate.describe(row.metric));
-        parameters
-            .chain([change.new.metric.name.into(), old, new, ratio, verdict.name().into()])
-            .collect()
+    let shown = changes
+        .iter()
+        .sorted_by_key(|change| change.verdict)
+        .take(format.row_limit().whole)
+        .collect_vec();
+    let settings = || shown.iter().map(|change| &change.new.configuration.settings);
+    let names = [FILTER, MEASURE].into_iter().chain(varying(settings())).unique();
+    let parameters = names.map(|name| Column::parameter(name, &run.manifest, settings()));
+    let column = |name, kind, cell: fn(&Change<'_>) -> String| {
+        Column::words(name, kind, shown.iter().map(|change| cell(change)))
     };
-    let header =
-        names.iter().chain(&["metric", "old", "new", "new / old", "verdict"]).collect_vec();
-    let rows = changes.iter().sorted_by_key(|change| change.verdict).take(MAX_ROWS).map(cells);
-    writeln!(out, "{}", aligned(&header, rows))?;
-    if changes.len() > MAX_ROWS {
-        writeln!(out, "... and {} more, which --format csv prints", changes.len() - MAX_ROWS)?;
-    }
+    let results = [
+        column("metric", Kind::Label, |change| change.new.metric.name.into()),
+        column("old", Kind::Figures, |change| change.old.estimate.describe(change.old.metric)),
+        column("new", Kind::Figures, |change| change.new.estimate.describe(change.new.metric)),
+        column("new / old", Kind::Figures, |Change { ratio, .. }| {
+            let [value, low, high] = [ratio.value, ratio.low, ratio.high].map(factor);
+            if low == high { value } else { format!("{value} [{low}, {high}]") }
+        }),
+        column("verdict", Kind::Prose, |change| change.verdict.name().into()),
+    ];
+    let more = changes.len() - shown.len();
+    let more = (more > 0).then(|| format!("There are {more} more, which --format csv prints."));
     let tally = changes.iter().map(|change| change.verdict).sorted().dedup_with_count();
     let tally = tally.map(|(count, verdict)| format!("{} {count}", verdict.name())).join(", ");
-    writeln!(
-        out,
-        "\nAt a threshold of {}: {tally}. The intervals hold together with 95% confidence.",
+    let tally = format!(
+        "At a threshold of {}: {tally}. The intervals hold together with 95% confidence.",
         Unit::Share.exact(threshold)
-    )
+    );
+    Block::Table(Table::new("", parameters.chain(results)).with_note(more).with_note([tally]))
 }
 
 fn record(Change { old, new, ratio, verdict }: &Change<'_>) -> Record {

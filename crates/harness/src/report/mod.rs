@@ -1,79 +1,71 @@
-//! Everything that is derived from a run's folder: its summary, charts, page and printed tables.
+//! Lays out a run's answer and its evidence: as files in its folder, and as printed text.
 
+mod block;
 mod comparison;
 pub mod diff;
+mod entrants;
+mod files;
+mod format;
+mod latex;
+mod main_rows;
+mod markdown;
+mod measures;
+mod opening;
 mod page;
-mod records;
 mod table;
-mod text;
+mod terminal;
 
 use std::io::{self, Write};
 
-pub use records::{Format, Record, print_records};
-pub use table::measured;
-pub use text::aligned;
+pub use block::Block;
+use entrants::Entrants;
+pub use entrants::{AS_PLANNED, UNDER_STRESS, overload};
+pub use files::write_files;
+pub use format::Format;
+use main_rows::RowLimit;
+pub use table::{Kind, Table};
 
-use crate::chart::{self, Drawing};
-use crate::failure::Result;
-use crate::folder::{CHARTS, Folder, REPORT, SUMMARY, SWAP_TAILS};
-use crate::summary::{Summary, answers, findings, swap_tail};
+use crate::answer::Answer;
+use crate::summary::Summary;
 
-/// Writes the derived files, and returns any warnings about the charts.
-pub fn write_files(folder: &Folder, summary: &Summary<'_>) -> Result<Vec<String>> {
-    let (drawings, mut warnings) = chart::draw_all(summary)?;
-    folder.write(SUMMARY, |out| summary.write_csv(out))?;
-    if summary.run.configurations.iter().any(|configuration| !configuration.swaps.is_empty()) {
-        folder.write(SWAP_TAILS, |out| swap_tail::write_csv(summary.run, out))?;
-    }
-    for Drawing { name, picture, .. } in &drawings {
-        if folder.is_users_chart(&format!("{name}.svg")) {
-            warnings.push(format!(
-                "{CHARTS}/{name}.svg is a file of yours, so that chart is only in {REPORT}"
-            ));
-            continue;
-        }
-        folder
-            .write(&format!("{CHARTS}/{name}.svg"), |out| out.write_all(picture.svg.as_bytes()))?;
-    }
-    // A chart that the experiment no longer asks for would show old data.
-    folder
-        .remove_charts_but(&Vec::from_iter(drawings.iter().map(|drawing| drawing.name.as_str())))?;
-    folder.write(REPORT, |out| page::write(summary, &drawings, out))?;
-    Ok(warnings)
-}
-
-pub fn print(summary: &Summary<'_>, format: Format, out: &mut dyn Write) -> io::Result<()> {
+/// Prints a run. Programs get the summary.
+pub fn print(
+    summary: &Summary<'_>,
+    answer: &Answer<'_>,
+    format: Format,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     match format {
         Format::Csv => summary.write_csv(out),
         Format::Json => summary.write_json(out),
-        Format::Table => {
-            if let Some(title) = &summary.run.presentation.title {
-                writeln!(out, "{}\n", title.replace(char::is_control, " "))?;
-            }
-            // The terminal gets the comparisons if there are any, else the full tables. The page has both.
-            let tables = Some(comparison::comparisons(summary)).filter(|tables| !tables.is_empty());
-            let tables = tables.unwrap_or_else(|| table::tables(summary));
-            tables.iter().try_for_each(|table| writeln!(out, "{table}"))?;
-            for paragraphs in [&answers(summary), &summary.run.presentation.notes] {
-                for paragraph in paragraphs {
-                    let paragraph = paragraph.replace(char::is_control, " ");
-                    writeln!(
-                        out,
-                        "{}",
-                        textwrap::fill(
-                            &paragraph,
-                            textwrap::Options::new(100).subsequent_indent("  ")
-                        )
-                    )?;
-                }
-                if !paragraphs.is_empty() {
-                    writeln!(out)?;
-                }
-            }
-            findings(summary).iter().try_for_each(|finding| {
-                let label = if finding.is_warning { "warning: " } else { "" };
-                writeln!(out, "{}", textwrap::fill(&format!("{label}{}", finding.text), 100))
-            })
+        _ => format.print(out, Vec::new, || document(answer, Some(summary), format)),
+    }
+}
+
+/// The answer and its main evidence, to be printed. A plan that measures nothing has no summary.
+pub fn document(answer: &Answer<'_>, summary: Option<&Summary<'_>>, format: Format) -> Vec<Block> {
+    let mut blocks = Vec::from_iter(answer.question.clone().map(Block::Title));
+    blocks.extend(opening::opening(answer));
+    blocks.push(opening::findings(answer));
+    let tables = |of: fn(&Summary<'_>, RowLimit) -> Vec<Table>| {
+        Vec::from_iter(
+            summary
+                .into_iter()
+                .flat_map(|summary| of(summary, format.row_limit()))
+                .map(Block::Table),
+        )
+    };
+    // The page has all of these.
+    match (tables(comparison::comparisons), Entrants::of(&answer.cases)) {
+        (comparisons, None) if comparisons.is_empty() => blocks.extend(tables(measures::tables)),
+        (comparisons, Some(entrants)) if comparisons.is_empty() => {
+            blocks.extend(entrants.in_full())
+        }
+        (comparisons, entrants) => {
+            blocks.extend(comparisons);
+            blocks.extend(entrants.and_then(|entrants| entrants.measured(true)).map(Block::Table));
         }
     }
+    blocks.extend(opening::closing(answer));
+    blocks
 }

@@ -7,8 +7,8 @@ use crate::failure::Result;
 use crate::folder::Folder;
 use crate::machine::resident_memory;
 use crate::measure::{Schedule, Work};
-use crate::report::{Format, Record, print_records};
-use crate::vocabulary::{bytes, rounded};
+use crate::report::{Block, Format, Kind, Table};
+use crate::vocabulary::{Record, bytes, rounded};
 
 /// The bytes and seconds that the summary and the charts take, per trial and per configuration.
 const EACH_TRIAL: (u64, f64) = (450, 5e-6);
@@ -39,20 +39,16 @@ pub fn print(
         ("jobs", json!(schedule.jobs)),
     ];
     let record = Record::from_iter(record.map(|(name, value)| (name.into(), value)));
-    console::print(|out| {
-        print_records(&[record], format, out, |out| {
-            writeln!(out, "folder          {}", folder.path().display())?;
-            writeln!(out, "configurations  {configurations}")?;
-            writeln!(out, "trials          {trials}, of which {done} are done")?;
-            writeln!(
-                out,
-                "peak memory     about {}, with --jobs {}",
-                bytes(memory),
-                schedule.jobs
-            )?;
-            writeln!(out, "time            about {} on this machine", duration(seconds))
-        })
-    })
+    let rows = [
+        ("folder", folder.path().display().to_string()),
+        ("configurations", configurations.to_string()),
+        ("trials", format!("{trials}, of which {done} are done")),
+        ("peak memory", format!("about {}, with --jobs {}", bytes(memory), schedule.jobs)),
+        ("time", format!("about {} on this machine", duration(seconds))),
+    ];
+    let rows = rows.map(|(name, value)| vec![name.into(), value]);
+    let table = Table::of_texts(&[("dry run", Kind::Label), ("forecast", Kind::Prose)], &rows);
+    console::print(|out| format.print(out, || vec![record], || vec![Block::Table(table)]))
 }
 
 pub fn duration(seconds: f64) -> String {

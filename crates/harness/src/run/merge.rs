@@ -51,5 +51,5 @@ pub fn merge(
     folder.describe(&text, &mut run.manifest)?;
     folder.save(&run.columns, &run.configurations)?;
     drop(run);
-    show(&folder, &folder.open()?, format)
+    show(&folder, &folder.open()?, format.into())
 }

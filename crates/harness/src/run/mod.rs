@@ -15,7 +15,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use itertools::Itertools;
 pub use merge::merge;
 pub use options::Options;
-pub use show::{show, with_summary};
+pub use show::{Output, show, with_answer};
 
 use crate::console::say;
 use crate::experiment::{Experiment, Source, check_names, presets};
@@ -55,7 +55,7 @@ pub fn run(
     registry: &Registry,
 ) -> Result<()> {
     measure(experiment, grid, name, options, registry, |folder, run| {
-        show(folder, run, options.format)
+        show(folder, run, options.format.into())
     })
 }
 
@@ -73,7 +73,7 @@ pub fn measure(
         Columns { parameters: registry.columns(), built: grid.built_columns(), added: Vec::new() };
     let settings = grid.points.iter().map(|point| &point.settings).collect_vec();
     check_names(&experiment.presentation, &experiment.source, &settings, &columns.built)?;
-    let mut manifest = manifest::manifest(experiment, &grid, options.shard, registry);
+    let mut manifest = manifest::manifest(experiment, &grid, options, registry);
     let folder = options.folder(name(&manifest.grid));
     let (schedule, mut work) = (
         options.schedule(experiment.seed),

@@ -35,6 +35,9 @@ pub struct Options {
     /// How to print the results
     #[arg(long, default_value = "table")]
     pub format: Format,
+    /// The command line, as a run records it.
+    #[arg(skip)]
+    pub command: Option<String>,
 }
 
 impl Options {

@@ -79,6 +79,7 @@ pub fn keep(
         }
         manifest.machine = old.machine.clone();
     }
+    manifest.date = old.date.clone().or(manifest.date.take());
     manifest.mix_with(old.builds().cloned());
     Ok(configurations)
 }

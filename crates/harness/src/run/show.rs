@@ -1,38 +1,57 @@
 //! Derives a run's results from its folder, and shows them.
 
+use crate::answer::Answer;
 use crate::console::{print, say};
 use crate::failure::Result;
 use crate::folder::{Folder, Run};
 use crate::report::{self, Format};
 use crate::summary::Summary;
 
-pub fn show(folder: &Folder, run: &Run, format: Format) -> Result<()> {
-    with_summary(folder, run, |summary| {
-        // The table format needs no warning, since its findings say that the run is partial.
-        run.partiality()
-            .filter(|_| format != Format::Table)
-            .into_iter()
-            .for_each(|text| say(format!("warning: {text}")));
-        print(|out| report::print(summary, format, out))
+/// How a run is shown.
+#[derive(Clone, Copy, clap::Args)]
+#[group(skip)]
+pub struct Output {
+    /// How to print the results
+    #[arg(long, default_value = "table")]
+    pub format: Format,
+    /// Also write each chart as a PDF, beside its SVG file
+    #[arg(long)]
+    pub pdf: bool,
+}
+
+impl From<Format> for Output {
+    fn from(format: Format) -> Self {
+        Self { format, pdf: false }
+    }
+}
+
+pub fn show(folder: &Folder, run: &Run, output: Output) -> Result<()> {
+    with_answer(folder, run, output, |summary, answer| {
+        print(|out| report::print(summary, answer, output.format, out))
     })
 }
 
 /// Derives everything from the folder's files, so a run and a later `report` give the same bytes.
-pub fn with_summary(
+pub fn with_answer(
     folder: &Folder,
     run: &Run,
-    show: impl FnOnce(&Summary<'_>) -> Result<()>,
+    output: Output,
+    show: impl FnOnce(&Summary<'_>, &Answer<'_>) -> Result<()>,
 ) -> Result<()> {
     if run.configurations.is_empty() {
         say(format!("warning: {} has no trials to report", folder.path().display()));
         return Ok(());
     }
     let summary = Summary::of(run);
-    let warnings = report::write_files(folder, &summary)?;
-    show(&summary)?;
+    let answer = Answer::of(&summary);
+    let warnings = report::write_files(folder, &summary, &answer, output.pdf)?;
+    if !output.format.has_prose() {
+        answer.failures.iter().for_each(|failure| say(format!("warning: {failure}")));
+    }
+    show(&summary, &answer)?;
     warnings.iter().for_each(|warning| say(format!("warning: {warning}")));
     say(format!(
-        "Results are in {}: report.html, charts/, summary.csv and trials.csv",
+        "Results are in {}: report.html, charts/, answer.json, summary.csv and trials.csv",
         folder.path().display()
     ));
     Ok(())

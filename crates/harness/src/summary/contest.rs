@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::Row;
 use super::row::Versus;
-use crate::vocabulary::metrics::{INSERT_FAILURE_RATE, LOOKUP_COST};
+use super::{Fault, Gap, Row};
+use crate::vocabulary::metrics::LOOKUP_COST;
 use crate::vocabulary::{Measure, Metric, Ranked, Role, Settings, standard};
 
 /// The rows of one metric whose configurations differ only in the filter and its own parameters.
@@ -25,13 +25,9 @@ fn job(settings: &Settings) -> Settings {
 
 /// Is it fair to rank the row? Memory is ranked only at a target that is met, and a rate only under a budget.
 fn takes_part(row: &Row<'_>, siblings: &[Row<'_>]) -> bool {
-    let does_its_job = || {
-        !row.configuration.is_overloaded()
-            && siblings.iter().all(|row| {
-                row.meets_target != Some(false)
-                    && (row.metric != INSERT_FAILURE_RATE || row.estimate.value == 0.0)
-            })
-    };
+    // A filter that lost or rejected keys, or missed its target, wins nothing.
+    let does_its_job =
+        || siblings.iter().flat_map(Row::faults).all(|fault| fault == Fault::DisagreesWithModel);
     let measure = row.configuration.measure();
     row.metric.ranked.is_some_and(|(ranked, _)| match ranked {
         Ranked::Always => true,
@@ -39,13 +35,18 @@ fn takes_part(row: &Row<'_>, siblings: &[Row<'_>]) -> bool {
         Ranked::ForGoal(goal) => {
             measure == Measure::Accuracy
                 && row.configuration.settings.get(goal).is_some()
-                && does_its_job()
+                && !row.configuration.is_overloaded()
         }
-    })
+    } && does_its_job())
 }
 
 /// Every contest with two or more rows, in the order of the metrics and then of the jobs.
 pub fn contests(rows: &[Row<'_>]) -> Vec<Contest> {
+    rankings(rows).into_iter().filter(|contest| contest.ranking.len() > 1).collect()
+}
+
+/// The contests, and also the jobs that only one row was given.
+pub fn rankings(rows: &[Row<'_>]) -> Vec<Contest> {
     let mut contests = BTreeMap::<_, Vec<usize>>::new();
     let by_configuration = rows.chunk_by(|a, b| std::ptr::eq(a.configuration, b.configuration));
     let with_siblings =
@@ -65,7 +66,7 @@ pub fn contests(rows: &[Row<'_>]) -> Vec<Contest> {
         ranking.sort_by(|&a, &b| rows[a].badness().total_cmp(&rows[b].badness()));
         Contest { metric, job, ranking }
     };
-    contests.into_iter().filter(|(_, rows)| rows.len() > 1).map(contest).collect()
+    contests.into_iter().map(contest).collect()
 }
 
 /// Compares each row with the baseline filter's best row in the same contest.
@@ -78,8 +79,8 @@ pub(super) fn against_baseline<'a>(rows: &mut [Row<'a>], baseline: &'a str) {
         for &row in ranking.iter().filter(|&&row| row != base) {
             let ratio = rows[row].over(&rows[base]);
             let is_better = (ratio.low > 1.0) == metric.higher_is_better;
-            let winner =
-                ratio.is_clear().then(|| if is_better { filter(&rows[row]) } else { baseline });
+            let winner = (ratio.gap() == Gap::Clear)
+                .then(|| if is_better { filter(&rows[row]) } else { baseline });
             rows[row].rare.get_or_insert_default().versus = Some(Versus { ratio, winner });
         }
     }

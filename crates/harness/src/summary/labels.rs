@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use crate::folder::Manifest;
+use crate::vocabulary::standard::{API, CAPACITY, HIT_RATIO, KEYS, MEASURE, MORE_KEYS, OCCUPANCY};
 use crate::vocabulary::{Role, Settings, Unit, Value, standard};
 
 pub trait Labels {
@@ -21,6 +22,34 @@ pub trait Labels {
             .iter()
             .filter_map(|name| Some(self.describe_value(name, settings.get(name)?)))
             .join(", ")
+    }
+
+    /// The settings as the conditions of a finding, without those that go without saying.
+    fn conditions(&self, settings: &Settings) -> String {
+        let phrase = |(name, value): (&str, &Value)| {
+            let written = self.unit(name).value(value);
+            Some(match name {
+                MEASURE | MORE_KEYS => return None,
+                _ if standard::role(name) == Role::Precision
+                    || standard::is_as_if_absent(name, value) =>
+                {
+                    return None;
+                }
+                OCCUPANCY if value.number() == Some(1.0) => return None,
+                CAPACITY => format!(
+                    "sized for {} {}",
+                    [&written, settings.word(KEYS)].join(" ").trim_end(),
+                    if written == "1" { "key" } else { "keys" }
+                ),
+                KEYS if settings.get(CAPACITY).is_some() => return None,
+                KEYS => format!("{written} keys"),
+                API if written == "batch" => "batch calls".into(),
+                API => "one key a call".into(),
+                HIT_RATIO => format!("{written} of lookups hit"),
+                _ => self.describe_value(name, value),
+            })
+        };
+        settings.iter().filter_map(phrase).join(", ")
     }
 
     /// A parameter's value by itself, or nothing if it has none.

@@ -1,32 +1,27 @@
 //! Turns a run's trials into one row per configuration and metric, with an interval and verdicts.
 
-mod answers;
 mod change;
 mod contest;
 mod cost;
 mod csv;
-mod findings;
-
 mod interval;
 mod labels;
+mod notes;
 mod ratio;
 mod row;
 mod siblings;
 pub mod swap_tail;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 mod verdict;
 
-pub use answers::answers;
 pub use change::{Change, Verdict, changes};
-
-pub use contest::{Contest, contests};
+pub use contest::{Contest, contests, rankings};
 pub use cost::Lookups;
-pub use findings::{Finding, findings};
-
 pub use interval::Sample;
 pub use labels::{Fixed, Labels, list_fixed, varying};
-pub use ratio::{Ratio, factor};
+pub use notes::{Fault, Note, verdict};
+pub use ratio::{Gap, Ratio, factor};
 use rayon::prelude::*;
 pub use row::{Estimate, LEVEL, Row};
 pub use siblings::Siblings;

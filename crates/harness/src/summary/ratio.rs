@@ -10,6 +10,16 @@ pub struct Ratio {
     pub high: f64,
 }
 
+/// How two values stand to each other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Gap {
+    Clear,
+    /// They are within 1%, which should decide no choice.
+    Level,
+    /// The trials cannot tell which is the greater.
+    Unclear,
+}
+
 /// A value with its interval: `(low, value, high)`.
 pub type Bounded = (f64, f64, f64);
 
@@ -36,6 +46,20 @@ impl Ratio {
 
     pub fn inverse(self) -> Self {
         Self { value: self.value.recip(), low: self.high.recip(), high: self.low.recip() }
+    }
+
+    /// The ratio of two values that have no sampling error.
+    pub fn exact(value: f64) -> Self {
+        Self { value, low: value, high: value }
+    }
+
+    pub fn gap(self) -> Gap {
+        let is_near = |ratio: f64| ratio.max(ratio.recip()) < 1.01;
+        match self.is_clear() {
+            true if !is_near(self.value) => Gap::Clear,
+            false if !is_near(self.low) || !is_near(self.high) => Gap::Unclear,
+            _ => Gap::Level,
+        }
     }
 
     /// Does the interval exclude 1?

@@ -4,7 +4,7 @@ use super::{Ratio, Sample};
 use crate::experiment::Reference;
 use crate::folder::{Configuration, Run};
 use crate::vocabulary::metrics::FP_RATE;
-use crate::vocabulary::{Counts, Formula, Metric, Tail, Unit};
+use crate::vocabulary::{Counts, Formula, Metric, Notation, Tail, Unit};
 
 /// The chance that one interval misses its true value.
 pub const LEVEL: f64 = 0.05;
@@ -26,9 +26,27 @@ impl Estimate {
         self.interval.filter(|_| self.value == 0.0 && metric == FP_RATE).map(|(_, high)| high)
     }
 
+    /// The significant digits that a sentence may give. Three of a rate need a precision of about 2%.
+    pub fn digits(&self, metric: &Metric) -> usize {
+        let spread = self.interval.map_or(0.0, |(low, high)| (high - low) / 2.0 / self.value);
+        match spread {
+            _ if !metric.is_share_of_tries() || self.value == 0.0 => 3,
+            ..0.025 => 3,
+            ..0.25 => 2,
+            _ => 1,
+        }
+    }
+
     /// The value with its unit; a rate with no hits is its upper bound.
     pub fn describe(&self, metric: &Metric) -> String {
-        let write = |number| metric.unit.approximate(number, 3);
+        self.describe_in(
+            metric,
+            metric.unit.notation([self.upper_bound(metric).unwrap_or(self.value)]),
+        )
+    }
+
+    pub fn describe_in(&self, metric: &Metric, notation: Notation) -> String {
+        let write = |number| metric.unit.write(notation, number, self.digits(metric));
         self.upper_bound(metric).map_or_else(
             || write(self.value) + metric.suffix,
             |bound| format!("below {}", write(bound)),
@@ -123,7 +141,7 @@ impl<'a> Row<'a> {
 /// A row's comparison with the baseline filter's best row in the same contest.
 pub struct Versus<'a> {
     pub ratio: Ratio,
-    /// Absent if the ratio's interval includes 1.
+    /// Absent unless the gap is clear.
     pub winner: Option<&'a str>,
 }
 

@@ -9,20 +9,35 @@ use crate::vocabulary::standard::FP_TARGET;
 /// The chance that a run of correct filters gets any failing verdict.
 const FALSE_ALARM: f64 = 0.01;
 
+/// A verdict in a value's favour needs a 95% interval that ends within this factor of what was expected.
+/// With a wider one, the test would have passed a wrong value too.
+const CONCLUSIVE: f64 = 1.25;
+
 pub fn judge(rows: &mut [Row<'_>]) {
     // Bonferroni's correction: `FALSE_ALARM` is divided among all the tests.
     let significance = FALSE_ALARM / rows.iter().map(Row::tests).sum::<usize>().max(1) as f64;
     rows.par_iter_mut().filter(|row| row.tests() > 0).for_each(|row| {
         let interval = row.sample().interval(significance);
         let ends = interval.unwrap_or((row.estimate.value, row.estimate.value));
-        // With no interval, a value outside the tolerance may still be chance.
-        let agrees = row.reference().map(|known| covers(ends, known.value, known.tolerance));
-        row.agrees_with_reference = agrees.filter(|&agrees| agrees || interval.is_some());
-        let model = row.estimate.predicted.filter(|_| row.speaks_for_all_builds());
+        let (low, high) = row.estimate.interval.unwrap_or(ends);
+        let is_near = |from: f64, to: f64| from <= low * CONCLUSIVE && high <= to * CONCLUSIVE;
+        row.agrees_with_reference = row.reference().and_then(|known| {
+            let agrees = covers(ends, known.value, known.tolerance);
+            // With no interval, a value outside the tolerance may still be chance.
+            let is_near = is_near(known.value - known.tolerance, known.value + known.tolerance);
+            (if agrees { is_near } else { interval.is_some() }).then_some(agrees)
+        });
+        let speaks_for_all = row.speaks_for_all_builds();
         row.agrees_with_model =
-            model.and_then(|rate| row.if_enough_probes(rate, row.follows(rate, ends)));
-        row.meets_target =
-            row.target().and_then(|target| row.if_enough_probes(target, ends.0 <= target));
+            row.estimate.predicted.filter(|_| speaks_for_all).and_then(|rate| {
+                let most = row.highest_allowed(rate);
+                let agrees = covers(ends, rate, 1e-8 * rate) || (rate..=most).contains(&ends.0);
+                (!agrees || is_near(rate, most)).then_some(agrees)
+            });
+        row.meets_target = row.target().and_then(|target| {
+            let meets = ends.0 <= target;
+            (if meets { is_near(0.0, target) } else { speaks_for_all }).then_some(meets)
+        });
     });
 }
 
@@ -52,24 +67,11 @@ impl Row<'_> {
         }
     }
 
-    /// Returns `holds` only if the trials support that verdict. A failure must apply to other builds too. A
-    /// pass needs enough probes to expect 3 hits at `rate`: with fewer, seeing none confirms nothing.
-    fn if_enough_probes(&self, rate: f64, holds: bool) -> Option<bool> {
-        let probes: f64 = self
-            .configuration
-            .counts()
-            .filter_map(|trial| trial.probed)
-            .map(|probed| probed as f64)
-            .sum();
-        (if holds { rate * probes >= 3.0 } else { self.speaks_for_all_builds() }).then_some(holds)
-    }
-
     /// A filter that rejects inserts is likelier to reject keys that collide with a member, which raises
     /// its rate. In the extreme no two members collide, and the rate is -ln(1 - predicted).
-    fn follows(&self, predicted: f64, ends: (f64, f64)) -> bool {
+    fn highest_allowed(&self, predicted: f64) -> f64 {
         let has_rejected = !self.configuration.measure().fills_up()
             && self.configuration.counts().any(|trial| trial.failures > Some(0));
-        covers(ends, predicted, 1e-8 * predicted)
-            || (has_rejected && (predicted..=-(-predicted).ln_1p()).contains(&ends.0))
+        if has_rejected { -(-predicted).ln_1p() } else { predicted }
     }
 }

@@ -1,4 +1,4 @@
-//! Reads amounts that have a unit: `384MiB`, `50us`.
+//! Reads amounts that have a unit: `384MiB`, `50us`, `84mm`.
 
 use super::parse_number;
 
@@ -53,6 +53,22 @@ pub fn parse_nanoseconds(text: &str) -> Result<f64, String> {
     Some(number * scale).filter(|&time| time <= 3.6e12).ok_or("it must be at most 3600s".into())
 }
 
+/// Reads a length, in CSS pixels: 96 to the inch.
+pub fn parse_pixels(text: &str) -> Result<f64, String> {
+    let (number, unit) = split(text)?;
+    let per_inch = match &*unit.to_lowercase() {
+        "in" => 1.0,
+        "cm" => 2.54,
+        "mm" => 25.4,
+        "pt" => 72.0,
+        "px" => 96.0,
+        _ => return Err("it needs one of the units in, cm, mm, pt and px, as in \"84mm\"".into()),
+    };
+    Some(96.0 * number / per_inch)
+        .filter(|pixels| (1.0..=9600.0).contains(pixels))
+        .ok_or("it must be from 1px to 100in".into())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -70,6 +86,13 @@ mod tests {
         for text in ["", "MiB", "0MiB", "-1MiB", "1XB", "5%", "1é"] {
             assert!(parse_bytes(text).is_err(), "{text}");
         }
+    }
+
+    #[test]
+    fn lengths_need_a_unit() {
+        let inches = ["1in", "2.54 cm", "25.4MM", "72pt", "96px"].map(parse_pixels);
+        assert!(inches.iter().all(|inch| (inch.as_ref().unwrap() - 96.0).abs() < 1e-9));
+        assert!(["8", "0pt", "1em", "1e9in"].map(parse_pixels).iter().all(Result::is_err));
     }
 
     #[test]

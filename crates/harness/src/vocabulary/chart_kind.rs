@@ -3,7 +3,7 @@
 use strum::VariantArray;
 
 use super::metrics::{BITS_PER_KEY, FP_RATE, LOOKUP_THROUGHPUT};
-use super::standard::CAPACITY;
+use super::standard::{CAPACITY, FP_TARGET};
 
 #[derive(Clone, Copy, PartialEq, Eq, VariantArray)]
 pub enum ChartKind {
@@ -15,6 +15,8 @@ pub enum ChartKind {
     Frontier,
     /// The filter with the least lookup cost, by x and by the cost of a false positive.
     Winners,
+    /// The memory that each filter needs in its best shape, at every target, by the models.
+    Models,
 }
 
 /// How values are drawn.
@@ -49,6 +51,7 @@ impl ChartKind {
             Self::Heatmap => plain("heatmap", Marks::Cells),
             Self::Frontier => picking("frontier", Marks::Points, [BITS_PER_KEY.name, FP_RATE.name]),
             Self::Winners => picking("winners", Marks::Cells, [CAPACITY, LOOKUP_THROUGHPUT.name]),
+            Self::Models => picking("models", Marks::Lines, [FP_TARGET, BITS_PER_KEY.name]),
         }
     }
 }

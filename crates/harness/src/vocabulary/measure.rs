@@ -14,6 +14,8 @@ pub enum Measure {
 pub struct Traits {
     pub name: &'static str,
     pub about: &'static str,
+    /// How a finding says that it holds under this measure, unless that goes without saying.
+    pub as_condition: &'static str,
     /// Is the measure timed? Its trials then run alone, and results from different machines are kept apart.
     pub is_timed: bool,
     /// Does a trial offer keys until one is rejected, whatever the capacity?
@@ -30,6 +32,7 @@ impl Measure {
             Self::Accuracy => Traits {
                 name: "accuracy",
                 about: "offer the keys, look up every accepted one, then look up absent keys",
+                as_condition: "",
                 is_timed: false,
                 fills_up: false,
                 replaces_members: false,
@@ -37,6 +40,7 @@ impl Measure {
             Self::Fill => Traits {
                 name: "fill",
                 about: "offer keys in order until the first insert fails",
+                as_condition: "at the first failed insert",
                 is_timed: false,
                 fills_up: true,
                 replaces_members: false,
@@ -44,6 +48,7 @@ impl Measure {
             Self::Speed => Traits {
                 name: "speed",
                 about: "time inserts, lookups and removals",
+                as_condition: "",
                 is_timed: true,
                 fills_up: false,
                 replaces_members: false,
@@ -51,6 +56,7 @@ impl Measure {
             Self::Churn => Traits {
                 name: "churn",
                 about: "hold the load while replacing random members",
+                as_condition: "under churn",
                 is_timed: false,
                 fills_up: false,
                 replaces_members: true,

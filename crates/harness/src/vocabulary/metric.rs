@@ -11,7 +11,7 @@ pub struct Metric {
     /// The measures that produce this metric, besides any whose table shows it.
     pub(super) measures: &'static [Measure],
     pub formula: Formula,
-    /// When filters are ranked by this metric, and the words that introduce the winner.
+    /// When filters are ranked by this metric, and what is said of the winner.
     pub ranked: Option<(Ranked, &'static str)>,
     /// The measures under which `diff` reports a change for the worse.
     pub watched_under: &'static [Measure],
@@ -60,6 +60,17 @@ impl Metric {
     /// The label without its part in brackets.
     pub fn short_label(&self) -> &'static str {
         self.label.split(" (").next().unwrap_or_default()
+    }
+
+    /// The metric as the subject of a sentence, to follow "the".
+    pub fn subject(&self) -> String {
+        match self.short_label() {
+            label if self.is_throughput() => format!("speed of {label}"),
+            label if self.counts_swaps || self.unit == Unit::Count => {
+                format!("number of {label}")
+            }
+            label => label.into(),
+        }
     }
 
     /// Does the metric depend on timings, and so on the machine?

@@ -36,32 +36,32 @@ const COUNTED: &[Measure] = &[Accuracy, Fill, Churn];
 metrics! {
     FP_RATE: "fp_rate", "false-positive rate", Share, lower is better, from COUNTED,
         Share(|trial| trial.false_positives.zip(trial.probed)),
-        ranked: Some((Ranked::ForGoal(BITS_BUDGET), "Lowest rate in a budget")), watched_under: Measure::ALL;
+        ranked: Some((Ranked::ForGoal(BITS_BUDGET), "has the lowest rate")), watched_under: Measure::ALL;
     FALSE_NEGATIVES: "false_negatives", "false negatives (keys)", Count, lower is better, from COUNTED,
         Total(|trial| trial.false_negatives), watched_under: Measure::ALL;
     INSERT_THROUGHPUT: "insert_throughput", "inserts (keys per second)", Count, higher is better, from &[Speed],
         Throughput(|trial| (trial.offered? - trial.failures?, trial.insert_ns?).into()),
-        ranked: Some((Ranked::Always, "Fastest inserts")), watched_under: Measure::ALL, suffix: "/s";
+        ranked: Some((Ranked::Always, "inserts fastest")), watched_under: Measure::ALL, suffix: "/s";
     LOOKUP_THROUGHPUT: "lookup_throughput", "lookups (keys per second)", Count, higher is better, from &[Speed],
         Throughput(|trial| trial.looked_up.zip(trial.lookup_ns)),
-        ranked: Some((Ranked::Always, "Fastest lookups")), watched_under: Measure::ALL, suffix: "/s";
+        ranked: Some((Ranked::Always, "looks up fastest")), watched_under: Measure::ALL, suffix: "/s";
     REMOVE_THROUGHPUT: "remove_throughput", "removals (keys per second)", Count, higher is better, from &[Speed],
         Throughput(|trial| trial.removed.zip(trial.remove_ns)),
-        ranked: Some((Ranked::Always, "Fastest removals")), watched_under: Measure::ALL, suffix: "/s";
+        ranked: Some((Ranked::Always, "removes fastest")), watched_under: Measure::ALL, suffix: "/s";
     INSERT_FAILURE_RATE: "insert_failure_rate", "insert failure rate", Share, lower is better, from &[Accuracy, Speed, Churn],
         Share(|trial| trial.failures.zip(trial.offered).filter(|_| trial.lookup_ns.is_none())), watched_under: Measure::ALL;
     MARGINAL_FAILURE_RATE: "marginal_failure_rate", "marginal failure rate (of the last 1% of inserts)", Share, lower is better, from &[Accuracy],
         Share(|trial| trial.marginal_failures.zip(trial.marginal_offered));
     LOAD_FACTOR: "load_factor", "load factor (slots in use)", Share, higher is better, from Measure::ALL,
         Mean(|trial| trial.used_slots.zip(trial.total_slots)),
-        ranked: Some((Ranked::Under(Fill), "Highest load")), watched_under: &[Fill];
+        ranked: Some((Ranked::Under(Fill), "fills furthest")), watched_under: &[Fill];
     LOWEST_LOAD_FACTOR: "lowest_load_factor", "load factor, lowest of the trials", Share, higher is better, from &[Fill],
         Lowest(|trial| trial.used_slots.zip(trial.total_slots));
     BITS_SET: "bits_set", "bits set", Share, lower is better, from Measure::ALL,
         Mean(|trial| trial.set_bits.zip(trial.total_bits));
     BITS_PER_KEY: "bits_per_key", "memory (bits per key)", Plain, lower is better, from Measure::ALL,
         Mean(|trial| trial.memory_bytes?.checked_mul(8).zip(trial.members)),
-        ranked: Some((Ranked::ForGoal(FP_TARGET), "Least memory for a target")), watched_under: &[Accuracy, Fill, Speed], suffix: " bits/key";
+        ranked: Some((Ranked::ForGoal(FP_TARGET), "needs the least memory")), watched_under: &[Accuracy, Fill, Speed], suffix: " bits/key";
     MEMORY_BYTES: "memory_bytes", "memory", Bytes, lower is better, from &[Speed],
         Mean(|trial| trial.memory_bytes.zip(Some(1)));
     KEYS_ACCEPTED: "keys_accepted", "keys accepted", Count, higher is better, from &[Accuracy, Fill],
@@ -75,7 +75,7 @@ metrics! {
     SWAPS_WORST: "swaps_worst", "swaps in one insert, worst", Count, lower is better, from &[Fill, Churn],
         Swaps(|tail| tail.worst), counts_swaps: true;
     LOOKUP_COST: "lookup_cost", "lookup cost (time + rate x fp_cost)", Nanoseconds, lower is better, from &[Speed],
-        Cost, ranked: Some((Ranked::Always, "Least lookup time + rate x"));
+        Cost, ranked: Some((Ranked::Always, "has the least lookup time + rate x cost"));
     SWAPS_BY_LOAD: "swaps", "swaps in one insert", Count, lower is better, from &[Fill, Churn],
         ByLoad, counts_swaps: true;
 }

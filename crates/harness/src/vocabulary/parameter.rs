@@ -21,8 +21,10 @@ pub struct Parameter {
     pub(crate) needs: Option<&'static str>,
     /// The standard parameter whose default is left out when this one is given.
     pub(crate) replaces: Option<&'static str>,
-    /// The values that `plan` tries.
-    pub(crate) planned: Vec<f64>,
+    /// The values that `plan` and `compare` try.
+    pub(crate) planned: Vec<Value>,
+    /// What the parameter counts, in the singular, as in "each further bit".
+    pub(crate) counted: Option<&'static str>,
     pub(crate) is_table_size: bool,
 }
 
@@ -49,6 +51,11 @@ impl Role {
     /// Does this role affect only the measurement, and neither the filter nor its keys?
     pub fn only_measures(self) -> bool {
         matches!(self, Self::Calls | Self::Precision)
+    }
+
+    /// Does this role decide the empty filter, whatever is then done with it?
+    pub fn builds_the_filter(self) -> bool {
+        matches!(self, Self::Filter | Self::Capacity | Self::Goal | Self::Shape)
     }
 
     /// Does this role describe the workload and its requirements, as opposed to the choice of filter?
@@ -101,6 +108,7 @@ impl Parameter {
             needs: None,
             replaces: None,
             planned: Vec::new(),
+            counted: None,
             is_table_size: false,
         }
     }
@@ -139,10 +147,22 @@ impl Parameter {
         Self { replaces: Some(name), ..self }
     }
 
-    /// `plan` tries each of these values. Otherwise it keeps to the default.
+    /// `plan` and `compare` try each of these values. Otherwise they keep to the default.
     #[must_use]
     pub fn planned(self, values: impl IntoIterator<Item = u32>) -> Self {
-        Self { planned: values.into_iter().map(f64::from).collect(), ..self }
+        Self { planned: values.into_iter().map(|value| f64::from(value).into()).collect(), ..self }
+    }
+
+    /// `plan` and `compare` use this word, which is better than the default.
+    #[must_use]
+    pub fn prefers(self, word: &'static str) -> Self {
+        Self { planned: vec![word.into()], ..self }
+    }
+
+    /// Names one of what the parameter counts, so that a finding can speak of "each further bit".
+    #[must_use]
+    pub fn counting(self, noun: &'static str) -> Self {
+        Self { counted: Some(noun), ..self }
     }
 
     /// Marks the parameter as the number of bits or slots in the table. The error for a filter that is
@@ -174,6 +194,10 @@ impl Parameter {
         let is_own =
             self.role == Role::Filter || (self.role == Role::Shape && self.default.is_some());
         self.commands.contains(&command) || (command == Command::Compare && is_own)
+    }
+
+    pub(crate) fn is_count(&self) -> bool {
+        matches!(self.domain, Domain::Counts(_))
     }
 
     pub(crate) fn unit(&self) -> Unit {

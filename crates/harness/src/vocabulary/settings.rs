@@ -5,6 +5,9 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
 
+/// Named values for programs, as CSV and JSON have them.
+pub type Record = serde_json::Map<String, serde_json::Value>;
+
 /// Numbers sort by size, and before words.
 #[derive(Clone, Debug)]
 pub enum Value {
@@ -223,6 +226,26 @@ impl Settings {
     /// The columns that have a value.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &Value)> {
         self.values.iter().map(|(Reverse(column), value)| (self.names()[*column].as_str(), value))
+    }
+
+    pub fn to_record(&self) -> Record {
+        self.iter().map(|(name, value)| (name.into(), value.to_json())).collect()
+    }
+
+    /// Does `other` have every value that these settings have?
+    pub fn is_part_of(&self, other: &Self) -> bool {
+        self.iter().all(|(name, value)| other.get(name) == Some(value))
+    }
+
+    /// The values that all these settings share, unless there are no settings.
+    pub fn shared<'a>(all: impl IntoIterator<Item = &'a Self>) -> Option<Self> {
+        let mut all = all.into_iter();
+        let first = all.next()?.clone();
+        Some(
+            all.fold(first, |shared, each| {
+                shared.keeping(|name| shared.get(name) == each.get(name))
+            }),
+        )
     }
 
     /// The value, or none, in each column.

@@ -48,7 +48,7 @@ parameters! {
     FP_TARGET: "fp_target", Goal, new("false-positive rate to size for", Domain::Numbers((Excluded(0.0), Excluded(1.0)), Unit::Share))
         .default(DEFAULT_FP_TARGET).flag_of(&[Compare]);
     BITS_BUDGET: "bits_budget", Goal, number("bits per key to size for", MAX_BITS_BUDGET)
-        .replaces(FP_TARGET).flag_of(&[Compare]);
+        .replaces(FP_TARGET).counting("bit per key").flag_of(&[Compare]);
     OCCUPANCY: "occupancy", Keys, share("keys offered, as a share of capacity", 20.0)
         .default(1).only_for(|measure| !measure.fills_up());
     KEYS: "keys", Keys, word("kind of generated keys", &["u64", "sequential", "id", "url"])

@@ -76,6 +76,15 @@ fn metric_on_x_joins_each_filters_points_along_its_own_parameter() {
 }
 
 #[test]
+fn filter_that_lacks_a_charts_metric_is_named_in_its_caption_and_in_a_warning() {
+    let desk = Desk::new();
+    let output = desk.output("sweep --filter bloom,cuckoo --capacity 1k --occupancy 0.5,1 --x load_factor --y fp_rate --out out");
+    let text = "leaves out bloom, for which there is no load_factor";
+    assert!(String::from_utf8(output.stderr).unwrap().contains(text));
+    assert!(texts(&desk, "fp_rate-by-load_factor").join(" ").contains(text));
+}
+
+#[test]
 fn no_hits_is_an_upper_bound() {
     let desk = Desk::new();
     let table =
@@ -91,7 +100,7 @@ fn users_text_stays_text() {
     desk.write("x.toml", format!("title = '''{title}'''\n[[sweep]]\nfilter = 'bloom'\ncapacity = 99\n[[chart]]\ny = 'fp_rate'\ntitle = \"\\u0001<script>&\""));
     desk.run("run x.toml --out out");
     assert_shows(&desk, "fp_rate-by-filter", &["<script>&"]);
-    assert!(!desk.read("out/report.html").contains("<script"));
+    assert_eq!(desk.read("out/report.html").matches("<script").count(), 1);
 }
 
 #[test]
@@ -171,6 +180,8 @@ fn every_filter_is_named_and_its_defaults_split_nothing() {
 /// The text that the page shows for each point or cell.
 fn tips(desk: &Desk) -> Vec<String> {
     let page = desk.read("out/report.html");
+    // The first chart, without its narrow form.
+    let page = page.split("class=\"chart narrow\"").next().unwrap();
     page.split("data-tip=\"").skip(1).map(|rest| rest[..rest.find('"').unwrap()].into()).collect()
 }
 

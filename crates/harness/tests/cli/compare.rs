@@ -1,5 +1,7 @@
 //! `compare`, and any run with a baseline.
 
+use rand::{RngExt, SeedableRng};
+
 use crate::{Desk, Row, only, select};
 
 #[test]
@@ -19,7 +21,11 @@ fn bloom_is_smaller_at_one_percent_and_larger_at_a_hundredth_of_that() {
         let ratio = bits("cuckoo").number("value") / bits("bloom").number("value");
         assert!((bits("cuckoo").number("ratio") / ratio - 1.0).abs() < 1e-4);
         assert_eq!(bits("cuckoo").text("winner"), winner);
-        let line = printed.lines().find(|line| line.starts_with(&format!("{percent} "))).unwrap();
+        let line = printed
+            .lines()
+            .skip_while(|line| !line.contains("against"))
+            .find(|line| line.starts_with(&format!("{percent} ")))
+            .unwrap();
         assert!(line.contains(&format!("{winner} {:.2}x", ratio.max(1.0 / ratio))), "{line}");
     }
     // The budgets are what bloom needs for those targets.
@@ -31,26 +37,84 @@ fn bloom_is_smaller_at_one_percent_and_larger_at_a_hundredth_of_that() {
 }
 
 #[test]
-fn ranges_of_least_memory_match_the_librarys_sizes() {
-    use filterbench::filters::prelude::*;
+fn sentence_on_the_models_holds_at_targets_between_those_that_it_tried() {
     let desk = Desk::new();
-    desk.run("compare --filter bloom,cuckoo --capacity 100k --fp-target 1% --trials 1 --out out");
-    let text = desk.read("out/experiment.toml");
-    let (blooms, cuckoos) =
-        text.lines().find(|line| line.starts_with("notes")).unwrap().split_once(';').unwrap();
-    let mut ranges = 0;
-    for (part, bloom_wins) in [(blooms, true), (cuckoos, false)] {
-        let percents =
-            part.split(' ').filter_map(|word| word.split_once('%')?.0.parse::<f64>().ok());
-        for ends in percents.collect::<Vec<_>>().chunks(2) {
-            let target = (ends[0] * ends[1]).sqrt() / 100.0;
-            let bloom = Bloom::builder().capacity(100_000).fp_target(target).shape().unwrap();
-            let cuckoo = Cuckoo::builder().capacity(100_000).fp_target(target).shape().unwrap();
-            assert_eq!(bloom.memory_bytes() < cuckoo.memory_bytes(), bloom_wins, "{ends:?}");
-            ranges += 1;
+    desk.run("compare --filter bloom,semi-sorted,windowed --capacity 100k --fp-target 5% --trials 1 --out out");
+    let answer = desk.answer("out");
+    let sentence = answer["findings"].as_array().unwrap().last().unwrap()["text"].as_str().unwrap();
+    let percents =
+        sentence.split(' ').filter_map(|word| word.split_once('%')?.0.parse::<f64>().ok());
+    let [_, top, bloom_down_to, rivals_from, bottom] = percents.collect::<Vec<_>>()[..] else {
+        panic!("{sentence}")
+    };
+    for (from, to, bloom_wins) in
+        [(top, 1.03 * bloom_down_to, true), (0.97 * rivals_from, bottom, false)]
+    {
+        for step in 0..=60 {
+            let percent = from * (to / from).powf(f64::from(step) / 60.0);
+            let least = |filters| {
+                desk.plan(&format!("--capacity 100k --fp-target {percent}% --filter {filters}"))[0]
+                    ["memory_bytes"]
+                    .as_f64()
+                    .unwrap()
+            };
+            let ratio = least("bloom") / least("semi-sorted,windowed");
+            assert!(if bloom_wins { ratio < 1.01 } else { ratio > 1.0 }, "{percent}%: {sentence}");
         }
     }
-    assert!(ranges >= 6, "{text}");
+    assert!(desk.read("out/charts/models-by-fp_target.svg").contains("as a share of bloom"));
+}
+
+#[test]
+fn no_shape_that_plan_finds_beats_the_one_that_compare_enters() {
+    let (desk, mut rng) = (Desk::new(), rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(15));
+    for _ in 0..6 {
+        let capacity = 10_f64.powf(rng.random_range(2.0..5.0)).round();
+        let targets =
+            [(); 3].map(|()| format!("{:.1e}", 10_f64.powf(rng.random_range(-4.0..-1.0))));
+        let budgets = [(); 2].map(|()| rng.random_range(7..24).to_string());
+        // A shard of many records every entry, and measures next to nothing.
+        desk.run(&format!(
+            "compare --capacity {capacity} --fp-target {} --bits-budget {} --shard 9999/9999 --out out --fresh",
+            targets.join(","), budgets.join(",")
+        ));
+        let manifest: serde_json::Value = serde_json::from_str(&desk.read("out/run.json")).unwrap();
+        let entries = manifest["profiles"].as_array().unwrap();
+        assert!(entries.len() >= 20);
+        for entry in entries {
+            let settings = &entry["settings"];
+            let (goal, measure) = match settings["bits_budget"].as_f64() {
+                Some(bits) => (format!("--memory {}", (bits * capacity / 8.0).floor()), "fp_rate"),
+                None => (format!("--fp-target {}", settings["fp_target"]), "memory_bytes"),
+            };
+            let flags = format!(
+                "--capacity {capacity} {goal} --filter {}",
+                settings["filter"].as_str().unwrap()
+            );
+            for planned in desk.plan(&flags) {
+                assert!(
+                    planned[measure].as_f64().unwrap() >= 0.9999 * entry[measure].as_f64().unwrap(),
+                    "{planned} beats {entry}"
+                );
+                assert_eq!(planned["eviction"], settings["eviction"]);
+            }
+        }
+    }
+}
+
+#[test]
+fn flags_fix_the_shape_and_each_key_file_has_its_own_capacity() {
+    let desk = Desk::new();
+    for (name, keys) in [("a.txt", 2000), ("b.txt", 6000)] {
+        desk.write(name, (0..keys).map(|n| format!("id {n}\n")).collect::<String>());
+    }
+    desk.run("compare --filter bloom,cuckoo,semi-sorted --key-file a.txt,b.txt --fp-target 3% --bucket-size 2 --eviction random-walk --trials 1 --out out");
+    let rows = select(&desk.rows("out/summary.csv"), "metric=fp_rate fp_target=0.03 filter=cuckoo");
+    let cells = rows.iter().map(|row| {
+        ["key_file", "capacity", "bucket_size", "eviction"].map(|name| row.text(name)).join(" ")
+    });
+    assert_eq!(cells.collect::<Vec<_>>(), ["a.txt 1000 2 random-walk", "b.txt 3000 2 random-walk"]);
+    assert!(desk.read("out/run.json").contains("of semi-sorted: bucket_size must be 4, not 2"));
 }
 
 #[test]

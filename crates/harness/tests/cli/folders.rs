@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::{Desk, select};
+use crate::{Desk, Row, select};
 
 const FLAGS: &str = "--filter bloom,split-block,cuckoo,windowed --measure accuracy,fill,churn --capacity 3k,10k --trials 3";
 
@@ -161,9 +161,15 @@ fn folders_of_every_format_still_open_whole() {
         let (stored, trials) = (desk.rows("old/summary.csv"), desk.read("old/trials.csv"));
         assert_eq!(desk.run("report old").contains("This run is partial"), sample == "format-2");
         let now = desk.rows("old/summary.csv");
+        // A test that passed with a wide interval is now inconclusive.
+        let is_kept = |new: &Row, name: &str, value: &str| {
+            new.text(name) == value
+                || (value == "true" && new.text(name).is_empty())
+                || (name == "note" && value.is_empty() && new.text(name) == "inconclusive")
+        };
         for row in &stored {
             assert!(
-                now.iter().any(|new| row.0.iter().all(|(name, value)| new.text(name) == value)),
+                now.iter().any(|new| row.0.iter().all(|(name, value)| is_kept(new, name, value))),
                 "{row:?}"
             );
         }

@@ -52,7 +52,10 @@ fn churn_and_overload_on_a_small_file_are_as_on_generated_keys() {
     }
     let printed =
         desk.run("plan --key-file ids.txt --memory 8kB --filter cuckoo --stress --trials 2");
-    assert!(printed.starts_with("For 4k keys") && printed.contains("confirmed"), "{printed}");
+    assert!(
+        printed.starts_with("Which filter for 4k keys") && printed.contains("confirmed"),
+        "{printed}"
+    );
     assert!(printed.contains("5% too many") && printed.contains("churn"), "{printed}");
 }
 
@@ -124,7 +127,8 @@ fn several_columns_make_one_key() {
         assert_eq!([row.text("key_column"), row.text("capacity")], ["tenant,ts", "300"]);
     }
     assert!(
-        desk.run("plan --key-file keys.csv --key-column tenant,ts").starts_with("For 600 keys")
+        desk.run("plan --key-file keys.csv --key-column tenant,ts")
+            .starts_with("Which filter for 600 keys")
     );
 }
 
@@ -140,7 +144,7 @@ fn key_file_takes_the_options_of_dedup() {
     desk.run("run out/experiment.toml --out out");
     assert!(
         desk.run(&format!("plan {file} --separator ; --skip 1 --header"))
-            .starts_with("For 40 keys")
+            .starts_with("Which filter for 40 keys")
     );
     desk.run(&format!("compare --filter bloom,cuckoo --fp-target 1% --trials 1 {flags}"));
 

@@ -1,5 +1,6 @@
 //! The commands, run as a user runs them.
 
+mod answers;
 mod bad_input;
 mod browser;
 mod charts;
@@ -10,7 +11,9 @@ mod docs;
 mod folders;
 mod key_files;
 mod measures;
+mod paper;
 mod plan;
+mod published;
 mod resume;
 mod shards;
 mod statistics;
@@ -148,6 +151,16 @@ impl Desk {
         let output = self.output(line);
         assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
         String::from_utf8(output.stdout).unwrap()
+    }
+
+    /// The `answer.json` of a run.
+    fn answer(&self, folder: &str) -> serde_json::Value {
+        serde_json::from_str(&self.read(&format!("{folder}/answer.json"))).unwrap()
+    }
+
+    /// The rows that `plan` lists.
+    fn plan(&self, flags: &str) -> Vec<serde_json::Value> {
+        serde_json::from_str(&self.run(&format!("plan {flags} --format json"))).unwrap()
     }
 
     /// Runs a sweep into `out`, and returns its summary.

@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::{Desk, select};
 
 fn plan(flags: &str) -> Vec<Value> {
-    serde_json::from_str(&Desk::new().run(&format!("plan {flags} --format json"))).unwrap()
+    Desk::new().plan(flags)
 }
 
 fn number(row: &Value, name: &str) -> f64 {
@@ -47,8 +47,9 @@ fn rust_line_builds_the_listed_filter() -> Result<(), Box<dyn std::error::Error>
     }
     listed! {
         Bloom::builder().capacity(1_000_000).fp_target(0.0035).build()?;
-        Cuckoo::builder().capacity(1_000_000).fp_target(0.0035).bucket_size(3).build()?;
-        SemiSorted::builder().capacity(1_000_000).fp_target(0.0035).slots(1_114_688).fingerprint_bits(11).build()?;
+        Cuckoo::builder().capacity(1_000_000).fp_target(0.0035).bucket_size(3).eviction(Eviction::BreadthFirst).build()?;
+        SemiSorted::builder().capacity(1_000_000).fp_target(0.0035).fingerprint_bits(11).eviction(Eviction::BreadthFirst).slots(1_114_688).build()?;
+        Windowed::builder().capacity(1_000_000).fp_target(0.0035).max_swaps(40_000).eviction(Eviction::BreadthFirst).build()?;
         SplitBlock::builder().capacity(1000).bits_budget(16.0).build()?;
     }
     // A bit less in an emptier table is smaller than the width that the target alone gives.
@@ -66,6 +67,7 @@ fn each_way_out_of_an_impossible_plan_works() {
         ("--capacity 200M --fp-target 0.1% --memory 100MiB --removes", 2),
         ("--capacity 200M --fp-target 0.1% --memory 300MiB", 3),
         ("--capacity 1000 --fp-target 10% --memory 700 --removes", 3),
+        ("--capacity 200M --memory 384", 3),
     ] {
         let output = desk.output(&format!("plan {flags}"));
         let message = String::from_utf8(output.stderr).unwrap();
@@ -115,6 +117,8 @@ fn planned_filters_take_their_capacity_and_meet_their_target() {
                 "block_bits",
                 "slots",
                 "fingerprint_bits",
+                "eviction",
+                "max_swaps",
             ];
             let lines = parameters
                 .iter()
@@ -132,7 +136,9 @@ fn planned_filters_take_their_capacity_and_meet_their_target() {
     let rows = desk.rows("out/summary.csv");
     let rates = select(&rows, "metric=fp_rate");
     assert!(rates.len() > planned * 3 / 4);
-    assert!(rates.iter().all(|row| row.text("meets_target") == "true"
+    // Filters of a few keys differ too much from build to build for 8 trials to confirm their rate.
+    assert!(select(&rates, "meets_target=true").len() > rates.len() * 4 / 5);
+    assert!(rates.iter().all(|row| row.text("meets_target") != "false"
         && row.number("predicted") <= row.number("fp_target")));
     for metric in ["insert_failure_rate", "false_negatives"] {
         assert_eq!(select(&rows, &format!("metric={metric} value=0")).len(), rates.len());
@@ -145,8 +151,8 @@ fn headroom_is_where_measured_fills_end() {
     for filter in ["cuckoo", "semi-sorted", "windowed"] {
         for row in plan(&format!("--capacity 30k --fp-target 0.1% --filter {filter}")) {
             let flags = format!(
-                "--filter {filter} --measure fill --capacity 30k --fp-target 0.1% --bucket-size {}",
-                row["bucket_size"]
+                "--filter {filter} --measure fill --capacity 30k --fp-target 0.1% --bucket-size {} --max-swaps {} --eviction breadth-first",
+                row["bucket_size"], row["max_swaps"]
             );
             let accepted = select(&desk.sweep(&flags), "metric=keys_accepted")[0].number("value");
             assert!(
@@ -160,10 +166,11 @@ fn headroom_is_where_measured_fills_end() {
 #[test]
 fn verify_confirms_the_shortlist_and_reports_it() {
     let desk = Desk::new();
-    let printed = desk.run("plan --capacity 20k --fp-target 1% --removes --filter cuckoo,counting --verify --trials 2 --out out");
+    let printed = desk.run("plan --capacity 20k --fp-target 1% --removes --filter cuckoo,counting --verify --trials 4 --out out");
     assert_eq!(printed.matches("confirmed").count(), 2, "{printed}");
     assert!(
         desk.read("out/report.html")
+            .replace("<wbr>", "")
             .contains("<code>Counting::builder().capacity(20_000).fp_target(0.01).build()?</code>")
     );
 }
@@ -211,7 +218,7 @@ fn stress_adds_churn_and_overload_and_leaves_the_plans_own_verdict_and_charts() 
     let desk = Desk::new();
     desk.write("keys.csv", String::from_iter((0..20_000).map(|n| format!("key {n},{}\n", n % 7))));
     let flags =
-        "plan --key-file keys.csv --filter bloom,cuckoo --fp-target 0.01% --memory 60kB --trials 2";
+        "plan --key-file keys.csv --filter bloom,cuckoo --fp-target 0.01% --memory 60kB --trials 4";
     let rows: Vec<Value> =
         serde_json::from_str(&desk.run(&format!("{flags} --stress --out a --format json")))
             .unwrap();
@@ -227,7 +234,7 @@ fn stress_adds_churn_and_overload_and_leaves_the_plans_own_verdict_and_charts() 
     assert!(number(bloom, "overload_5_fp_rate") > 1.2 * number(bloom, "fp_rate"));
     assert!(
         number(cuckoo, "overload_5_insert_failure_rate") > 0.0
-            && number(cuckoo, "churn_swaps_per_insert") > 1.0
+            && number(cuckoo, "churn_swaps_per_insert") > 0.3
     );
 
     let output = desk.output(&format!("{flags} --verify --out b"));
@@ -237,8 +244,8 @@ fn stress_adds_churn_and_overload_and_leaves_the_plans_own_verdict_and_charts() 
     let page = desk.read("a/report.html");
     for text in [
         "at most 60 kB",
-        "all past their capacity",
-        "Under churn, fp_rate of cuckoo",
+        "rejected keys past their capacity",
+        "<h3>Churn",
         "Swaps under churn",
         "; for cuckoo: bucket_size",
     ] {

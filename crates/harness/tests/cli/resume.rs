@@ -86,7 +86,7 @@ fn torn_row_is_reported_as_missing_and_redone() {
     let trials = desk.read("out/trials.csv");
     for cut in [1, 7, 100, 1000] {
         desk.write("out/trials.csv", &trials[..trials.len() - cut]);
-        assert!(desk.run("report out").contains("warning: This run is partial"));
+        assert!(desk.run("report out").contains("\nThis run is partial"));
         assert!(desk.read("out/report.html").contains("(partial run)"));
         desk.run(&format!("{sweep} --out out"));
         same_results(&desk, ["whole", "out"]);

@@ -9,15 +9,15 @@ use std::sync::{Arc, LazyLock};
 
 use super::{Row, Summary};
 use crate::experiment::{Presentation, Source};
-use crate::folder::{Columns, Configuration, Manifest, Run};
+use crate::folder::{Column, Columns, Configuration, Manifest, Run};
 use crate::registry::Registry;
 use crate::vocabulary::standard::MACHINE;
 use crate::vocabulary::{Counts, Settings, Value};
 
 /// Settings, written as `filter=bloom measure=speed`, and their trials.
-type Case<'a> = (&'a str, Vec<Counts>);
+pub type Case<'a> = (&'a str, Vec<Counts>);
 
-fn run(experiment: &str, cases: Vec<Case<'_>>) -> Run {
+pub fn run(experiment: &str, cases: Vec<Case<'_>>) -> Run {
     static MANIFEST: LazyLock<String> =
         LazyLock::new(|| serde_json::to_string(&Manifest::here()).unwrap());
     let parameters: Arc<[String]> =
@@ -31,10 +31,12 @@ fn run(experiment: &str, cases: Vec<Case<'_>>) -> Run {
         Configuration { trials, ..Configuration::new(settings, Settings::empty([].into())) }
     };
     let source = Source::new("test", experiment);
+    let mut manifest: Manifest = serde_json::from_str(&MANIFEST).unwrap();
+    manifest.parameters = Registry::built_in().parameters().iter().map(Column::of).collect();
     Run {
         presentation: Presentation::parse(&source).unwrap(),
         source,
-        manifest: serde_json::from_str(&MANIFEST).unwrap(),
+        manifest,
         configurations: cases.into_iter().map(configuration).collect(),
         columns: Columns { parameters, built: [].into(), added: Vec::new() },
     }
@@ -45,7 +47,7 @@ fn rows<'s, 'a>(summary: &'s Summary<'a>, metric: &str) -> Vec<&'s Row<'a>> {
 }
 
 /// A trial that put a million keys in ten million bits, and saw `hits` false positives in `probes` probes.
-fn probed(hits: u64, probes: u64) -> Counts {
+pub fn probed(hits: u64, probes: u64) -> Counts {
     Counts {
         offered: Some(1_000_000),
         failures: Some(0),
@@ -59,7 +61,7 @@ fn probed(hits: u64, probes: u64) -> Counts {
 }
 
 /// Three trials whose lookup times have the geometric mean `nanoseconds`, and are a factor of `spread` apart.
-fn timed(nanoseconds: f64, spread: f64) -> Vec<Counts> {
+pub fn timed(nanoseconds: f64, spread: f64) -> Vec<Counts> {
     let trial = |factor: f64| Counts {
         looked_up: Some(1_000_000),
         lookup_ns: Some((1e6 * nanoseconds * factor).round() as u64),
@@ -70,7 +72,7 @@ fn timed(nanoseconds: f64, spread: f64) -> Vec<Counts> {
     [1.0 / spread, 1.0, spread].map(trial).into()
 }
 
-fn with(trials: Vec<Counts>, change: impl Fn(&mut Counts)) -> Vec<Counts> {
+pub fn with(trials: Vec<Counts>, change: impl Fn(&mut Counts)) -> Vec<Counts> {
     Vec::from_iter(trials.into_iter().map(|mut trial| {
         change(&mut trial);
         trial

@@ -1,6 +1,7 @@
 //! Whether a row agrees with its model and with a published value, and meets its target.
 
 use super::{Case, Summary, probed, rows, run, with};
+use crate::summary::verdict;
 use crate::vocabulary::Counts;
 
 const PLAIN: &str = "filter=a measure=accuracy";
@@ -49,13 +50,26 @@ fn target_is_missed_only_from_above_and_never_by_a_fill() {
 }
 
 #[test]
-fn nothing_is_confirmed_by_probes_that_should_give_fewer_than_three_hits() {
+fn nothing_is_confirmed_by_an_interval_that_reaches_a_quarter_beyond_it() {
     let of = |hits, probes| {
         verdicts(vec![("measure=accuracy fp_target=0.001", sample(hits, probes, Some(0.001)))])
     };
-    assert_eq!(of(2, 2998), (None, None));
-    assert_eq!(of(2, 3000), (Some(true), Some(true)));
+    // The exact 95% interval ends at 1.263 times 70 hits, and at 1.229 times 90.
+    assert_eq!(of(70, 70_000), (None, None));
+    assert_eq!(of(90, 90_000), (Some(true), Some(true)));
     assert_eq!(of(50, 100), (Some(false), Some(false)));
+}
+
+#[test]
+fn three_uneven_trials_at_half_the_models_rate_are_inconclusive() {
+    let trials = with([20, 110, 101].map(|hits| probed(hits, 15_000)).into(), |trial| {
+        trial.predicted_fp_rate = Some(0.01)
+    });
+    let run = run("", vec![(PLAIN, trials)]);
+    let summary = Summary::of(&run);
+    let row = rows(&summary, "fp_rate")[0];
+    assert_eq!(row.estimate.describe(row.metric), "0.5%");
+    assert_eq!((row.agrees_with_model, verdict(&[row]).as_str()), (None, "inconclusive"));
 }
 
 #[test]
@@ -94,7 +108,7 @@ fn model_that_is_one_but_for_its_rounding_agrees_with_all_hits() {
 #[test]
 fn low_rate_is_held_to_its_model_too() {
     let agrees = |hits| verdicts(vec![(PLAIN, sample(hits, 100_000_000, Some(1e-6)))]).0;
-    assert_eq!([110, 140].map(agrees), [Some(true), Some(false)]);
+    assert_eq!([100, 140].map(agrees), [Some(true), Some(false)]);
 }
 
 #[test]

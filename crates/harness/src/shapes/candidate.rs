@@ -2,9 +2,10 @@
 
 use itertools::Itertools;
 
-use crate::registry::{Blueprint, Family, Refusal, Registry, Request};
+use super::profile::{self, Profile};
+use crate::registry::{Blueprint, Family, Refusal, Request};
 use crate::vocabulary::standard::{BITS_BUDGET, CAPACITY, FILTER, FP_TARGET, MAX_BITS_BUDGET};
-use crate::vocabulary::{Parameter, Role, Settings, Value, rounded, standard};
+use crate::vocabulary::{Parameter, Settings, Value, rounded};
 
 /// What a filter is sized for.
 #[derive(Clone, Copy, PartialEq)]
@@ -21,6 +22,14 @@ impl Goal {
         let budget = if near > exact { rounded(exact * (1.0 - 1e-5), 6) } else { near };
         Self::BitsPerKey(budget.min(MAX_BITS_BUDGET))
     }
+
+    /// The parameter that states the goal, and its value.
+    pub fn parameter(self) -> (&'static str, f64) {
+        match self {
+            Self::Rate(rate) => (FP_TARGET, rate),
+            Self::BitsPerKey(bits) => (BITS_BUDGET, bits),
+        }
+    }
 }
 
 /// A filter, with a value for each of the parameters that planning tries.
@@ -28,8 +37,6 @@ impl Goal {
 pub struct Variant<'a> {
     family: &'a Family,
     settings: Settings,
-    /// The parameters that do not have their default.
-    chosen: Vec<&'static str>,
 }
 
 pub struct Candidate<'a> {
@@ -37,55 +44,63 @@ pub struct Candidate<'a> {
     pub goal: Goal,
     /// The filter, its sizing and its own parameters, with defaults filled in.
     pub settings: Settings,
-    /// The parameters that must be given to build this candidate, in order.
-    pub given: Vec<&'static str>,
     pub blueprint: Blueprint,
     /// The model's rate, or the target if the filter has no model.
     pub fp_rate: f64,
 }
 
 impl<'a> Variant<'a> {
-    pub fn all(family: &'a Family, registry: &Registry) -> Vec<Self> {
-        let mut settings = Settings::empty(registry.columns());
+    /// The filter with its preferred values, and otherwise its defaults, unless `pinned` has a value.
+    pub fn plain(family: &'a Family, pinned: &Settings) -> Self {
+        let mut settings = pinned.keeping(|_| false);
         settings.set(FILTER, Some(family.name.into()));
-        family.parameters.iter().for_each(|each| settings.set(each.name, each.default.clone()));
-        let tried = family.parameters.iter().filter(|each| !each.planned.is_empty());
-        let choices =
-            tried.map(|each| each.planned.iter().map(move |&value| (each, Value::Number(value))));
-        let variant = |choices: Vec<(&Parameter, Value)>| {
-            let mut variant = Self::of(family, &settings);
-            for (parameter, value) in choices {
-                if parameter.default.as_ref() != Some(&value) {
-                    variant.chosen.push(parameter.name);
-                }
-                variant.settings.set(parameter.name, Some(value));
-            }
+        for each in &family.parameters {
+            let preferred = each.planned.iter().exactly_one().ok();
+            settings.set(
+                each.name,
+                pinned.get(each.name).or(preferred).or(each.default.as_ref()).cloned(),
+            );
+        }
+        Self { family, settings }
+    }
+
+    /// Each combination of the values to try, of the parameters that have none in `pinned`.
+    pub fn all(family: &'a Family, pinned: &Settings) -> Vec<Self> {
+        let plain = Self::plain(family, pinned);
+        let is_tried =
+            |each: &&Parameter| each.planned.len() > 1 && pinned.get(each.name).is_none();
+        let tried = family.parameters.iter().filter(is_tried);
+        let choices = tried.map(|each| each.planned.iter().map(move |value| (each.name, value)));
+        let variant = |choices: Vec<(&str, &Value)>| {
+            let mut variant = plain.clone();
+            choices
+                .into_iter()
+                .for_each(|(name, value)| variant.settings.set(name, Some(value.clone())));
             variant
         };
         // The default comes first, and so wins a tie.
         choices
             .multi_cartesian_product()
             .map(variant)
-            .sorted_by_key(|each| each.chosen.len())
+            .sorted_by_key(|each| each.given().count())
             .collect()
     }
 
-    pub fn of(family: &'a Family, settings: &Settings) -> Self {
-        Self {
-            family,
-            settings: settings.with_roles(|role| role != Role::Goal),
-            chosen: Vec::new(),
-        }
+    /// The parameters that lack their default, and their values.
+    fn given(&self) -> impl Iterator<Item = (&str, &Value)> {
+        profile::given(self.family, &self.settings)
+    }
+
+    /// The variant's settings, with a capacity and a goal.
+    pub fn settings_for(&self, capacity: u64, goal: Goal) -> Settings {
+        let (mut settings, (name, value)) = (self.settings.clone(), goal.parameter());
+        settings.set(CAPACITY, Some((capacity as f64).into()));
+        settings.set(name, Some(value.into()));
+        settings
     }
 
     pub fn size(&self, capacity: u64, goal: Goal) -> Result<Candidate<'a>, Refusal> {
-        let (name, value) = match goal {
-            Goal::Rate(rate) => (FP_TARGET, rate),
-            Goal::BitsPerKey(bits) => (BITS_BUDGET, bits),
-        };
-        let mut settings = self.settings.clone();
-        settings.set(CAPACITY, Some((capacity as f64).into()));
-        settings.set(name, Some(value.into()));
+        let settings = self.settings_for(capacity, goal);
         let blueprint = match (self.family.design(&Request(&settings)), goal) {
             (Err(refusal), Goal::BitsPerKey(bits)) if !refusal.is::<crate::filters::Error>() => {
                 return self
@@ -99,7 +114,6 @@ impl<'a> Variant<'a> {
         Ok(Candidate {
             family: self.family,
             goal,
-            given: [&[CAPACITY, name][..], &self.chosen].concat(),
             fp_rate: fp_rate.ok_or("it has no model of its rate")?,
             settings,
             blueprint,
@@ -143,7 +157,6 @@ impl<'a> Variant<'a> {
         for &(name, value) in &best.blueprint.built {
             if self.family.parameters.iter().any(|own| own.name == name) {
                 explicit.settings.set(name, Some(value.into()));
-                explicit.chosen.push(name);
             }
         }
         let is_same = |each: &Candidate<'_>| each.blueprint.built == best.blueprint.built;
@@ -155,16 +168,6 @@ impl Candidate<'_> {
     /// The memory in bytes, rounded to three digits, since a smaller difference should not decide a choice.
     pub fn memory(&self) -> f64 {
         rounded(self.blueprint.memory_bytes as f64, 3)
-    }
-
-    /// The share of slots in use when the filter holds its capacity.
-    pub fn load_factor(&self) -> Option<f64> {
-        Some(self.blueprint.capacity as f64 / self.blueprint.slots? as f64)
-    }
-
-    /// How many extra keys the filter typically accepts before an insert fails, as a share of its capacity.
-    pub fn headroom(&self) -> Option<f64> {
-        Some((self.blueprint.fills_at? as f64 / self.blueprint.capacity as f64 - 1.0).max(0.0))
     }
 
     /// Is this candidate no worse in memory, rate and lookup cost, and able to reject keys only if the
@@ -184,31 +187,11 @@ impl Candidate<'_> {
     }
 
     /// The parameters that must be given to build this candidate, and their values.
-    pub fn given(&self) -> impl Iterator<Item = (&'static str, &Value)> {
-        self.given.iter().filter_map(|&name| Some((name, self.settings.get(name)?)))
+    pub fn given(&self) -> impl Iterator<Item = (&str, &Value)> {
+        profile::given(self.family, &self.settings)
     }
 
-    /// The values of the filter's own parameters that planning tried or sizing derived, except its size.
-    pub fn shape(&self) -> impl Iterator<Item = (&'static str, f64)> {
-        let built = |name| self.blueprint.built.iter().find(|(built, _)| *built == name);
-        self.family.parameters.iter().filter_map(move |each| {
-            let tried = self.settings.number(each.name).filter(|_| !each.planned.is_empty());
-            let derived = built(each.name).filter(|_| !each.is_table_size);
-            Some((each.name, tried.or(derived.map(|&(_, value)| value))?))
-        })
-    }
-
-    /// The Rust expression that builds this filter.
-    pub fn rust(&self) -> Option<String> {
-        let calls = self.given().map(|(name, value)| {
-            let number = value.number().unwrap_or_default();
-            if standard::role(name) == Role::Goal {
-                return format!(".{name}({number:?})");
-            }
-            let digits = number.to_string();
-            let groups = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).join("_");
-            format!(".{name}({})", if digits.len() > 4 { groups } else { digits })
-        });
-        Some(format!("{}::builder(){}.build()?", self.family.rust_type?, calls.format("")))
+    pub fn profile(&self) -> Profile {
+        Profile::of(self.family, &self.settings, &self.blueprint)
     }
 }
