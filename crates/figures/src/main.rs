@@ -37,7 +37,9 @@ fn median_of<'a>(rows: impl Iterator<Item = &'a Row>, column: &str) -> Result<f6
 
 /// Formats the number with enough decimals to show `digits` significant digits.
 fn digits(number: f64, digits: i32) -> String {
-    format!("{number:.*}", (digits - 1 - number.log10().floor() as i32).max(0) as usize)
+    // 0.09999 becomes 0.100, with no further digit.
+    let rounded: f64 = format!("{number:.*e}", digits as usize - 1).parse().unwrap_or(number);
+    format!("{number:.*}", (digits - 1 - rounded.log10().floor() as i32).max(0) as usize)
 }
 
 fn block(name: &str) -> Result<String> {

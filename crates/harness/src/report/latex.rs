@@ -8,8 +8,8 @@ use super::block::{Block, on_one_line, spans};
 use super::table::{Column, Kind, Table};
 
 /// The letters of `\footnotesize` that fit in a column of 3.33 inches, and across two of them.
-const ONE_COLUMN: usize = 54;
-const TWO_COLUMNS: usize = 108;
+const ONE_COLUMN: usize = 58;
+const TWO_COLUMNS: usize = 120;
 /// The space between two columns, in letters.
 const GAP: usize = 2;
 /// Prose that is longer than this is broken into lines.
@@ -92,13 +92,13 @@ fn table(table: &Table, title: &str) -> String {
     let float = if is_narrow { "table" } else { "table*" };
     let parts = table.split(TWO_COLUMNS, width).into_iter().map(tabular).join("\n\\medskip\n");
     format!(
-        "\\begin{{{float}}}\n\\centering\n\\caption{{{caption}}}\n\\footnotesize\n\\setlength{{\\tabcolsep}}{{4pt}}\n{parts}\\end{{{float}}}\n"
+        "\\begin{{{float}}}\n\\centering\n\\caption{{{caption}}}\n\\smallskip\\footnotesize\\renewcommand{{\\arraystretch}}{{1.15}}\\setlength{{\\tabcolsep}}{{4pt}}\n{parts}\\end{{{float}}}\n"
     )
 }
 
 fn tabular(columns: Vec<Column>) -> String {
     let alignment = |column: &Column| match column.kind {
-        Kind::Figures => "r".into(),
+        Kind::Figures | Kind::Companion => "r".into(),
         Kind::Prose if letters(column) > PROSE => format!("p{{{}em}}", PROSE / 2),
         Kind::Label | Kind::Prose => String::from("l"),
     };

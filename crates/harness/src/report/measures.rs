@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::main_rows::RowLimit;
-use super::table::{Column, Kind, Table};
+use super::table::{Cell, Column, Kind, Table};
 use crate::folder::Manifest;
 use crate::summary::{Fixed, Labels, Row, Summary, list_fixed, verdict};
 use crate::vocabulary::metrics::{FALSE_NEGATIVES, FP_RATE};
@@ -118,16 +118,20 @@ fn metric_columns(lines: &[Line<'_, '_>], measure: Measure) -> Vec<Column> {
                 &rows,
                 columns.is_empty() || metric.is_throughput(),
             ));
-            let beside = |name, read: fn(&Row<'_>) -> Option<f64>| {
-                Column::numbers(
-                    name,
-                    metric.unit,
-                    metric.digits(),
-                    rows.iter().map(|row| read((*row)?)),
-                )
+            let predicted = rows.iter().map(|row| (*row)?.estimate.predicted);
+            let predicted = Column::numbers("predicted", metric.unit, metric.digits(), predicted);
+            // A published value keeps the digits that it was given with.
+            let published = rows.iter().map(|row| row.and_then(|row| row.estimate.reference));
+            let cell = |order: Option<f64>| Cell {
+                text: order.map(|value| metric.unit.exact(value)).unwrap_or_default(),
+                order,
             };
-            columns.push(beside("predicted", |row| row.estimate.predicted));
-            columns.push(beside("published", |row| row.estimate.reference));
+            columns.push(Column { kind: Kind::Companion, ..predicted });
+            columns.push(Column {
+                name: "published".into(),
+                kind: Kind::Companion,
+                cells: published.map(cell).collect(),
+            });
         }
     }
     columns

@@ -30,6 +30,8 @@ pub enum Kind {
     /// It says which row this is, so each part of a table that is split has it.
     Label,
     Figures,
+    /// Figures that the column before is compared with, and that mean nothing apart from it.
+    Companion,
     /// Words, which may be broken into lines.
     Prose,
 }
@@ -77,14 +79,17 @@ impl Table {
         }
         let (mut labels, mut rest): (Vec<_>, Vec<_>) =
             self.columns.iter().cloned().partition(|column| column.kind == Kind::Label);
-        if total(&labels) + rest.iter().map(&width).max().unwrap_or(0) > room {
+        if total(&labels)
+            + rest.chunk_by(|_, next| next.kind == Kind::Companion).map(total).max().unwrap_or(0)
+            > room
+        {
             (labels, rest) = (vec![Column::numbering(self.rows().count())], self.columns.clone());
         }
         let mut parts = Vec::<Vec<Column>>::new();
-        for column in rest {
-            match parts.last_mut().filter(|part| total(part) + width(&column) <= room) {
-                Some(part) => part.push(column),
-                None => parts.push([&labels[..], &[column]].concat()),
+        for group in rest.chunk_by(|_, next| next.kind == Kind::Companion) {
+            match parts.last_mut().filter(|part| total(part) + total(group) <= room) {
+                Some(part) => part.extend_from_slice(group),
+                None => parts.push([&labels, group].concat()),
             }
         }
         parts
@@ -101,7 +106,7 @@ impl Column {
     }
 
     pub fn holds_figures(&self) -> bool {
-        self.kind == Kind::Figures
+        matches!(self.kind, Kind::Figures | Kind::Companion)
     }
 
     /// The rows' numbers, from 1.
