@@ -193,7 +193,7 @@ fn commands_say_only_what_a_filter_bears_out() {
     let text = run("compare --filter bloom,one-byte --fp-target 1%", 0);
     assert!(
         text.contains("? MISSES ITS TARGET: `one-byte`")
-            && text.contains("For memory and speed: `bloom`"),
+            && text.contains("For the least memory and the fastest lookups: `bloom`"),
         "{text}"
     );
     assert!(!text.contains("By the models"), "{text}");

@@ -5,14 +5,19 @@ use itertools::Itertools;
 use super::wording::{code, in_brackets};
 use crate::summary::{Labels, Note, Row, Summary, varying};
 use crate::vocabulary::Unit;
-use crate::vocabulary::metrics::{FALSE_NEGATIVES, INSERT_FAILURE_RATE};
+use crate::vocabulary::metrics::{FALSE_NEGATIVES, FP_RATE, INSERT_FAILURE_RATE};
 
 /// The most published values that are named as differing.
 const MOST_NAMED: usize = 5;
 
 pub fn checks_and_warnings(summary: &Summary<'_>) -> (Vec<String>, Vec<String>) {
     let count = |note: Note, what: &str, advice: &str| {
-        let count = summary.rows.iter().filter(|row| row.has(note)).count();
+        // The shares of inserts that failed have the same caveats as the rate, and are not counted again.
+        let rows = summary
+            .rows
+            .iter()
+            .filter(|row| row.metric == FP_RATE || !row.metric.is_share_of_tries());
+        let count = rows.filter(|row| row.has(note)).count();
         (count > 0).then(|| format!("{what}: {count}. {advice}"))
     };
     let passed = |what: &str, read: fn(&Row<'_>) -> Option<bool>| {

@@ -236,8 +236,15 @@ impl<'c, 'a> Field<'c, 'a> {
             );
         }
         parts.extend((!chosen.profile.removes).then(|| "it cannot remove keys".into()));
-        parts.extend(chosen.profile.headroom.map(|share| {
-            format!("inserts fail from about {:.1}% past its capacity", 100.0 * share)
+        parts.extend(chosen.profile.headroom.map(|share| match share {
+            ..0.0005 => "it may reject keys as soon as it is over its capacity".into(),
+            ..1.0 => {
+                format!("it starts to reject keys about {:.1}% over its capacity", 100.0 * share)
+            }
+            _ => format!(
+                "it starts to reject keys at about {}x its capacity",
+                Unit::Count.approximate(1.0 + share, 2)
+            ),
         }));
         if parts.is_empty() { "none that was measured".into() } else { parts.join("; ") }
     }

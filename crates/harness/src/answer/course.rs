@@ -152,7 +152,7 @@ impl Course<'_> {
             _ if end == last => change,
             true => {
                 let moving = if self.value(last) > self.value(0) { "rising" } else { "falling" };
-                format!("{change}, and stops {moving} there ({})", self.point(last))
+                format!("{change}, and nearly stops {moving} there ({})", self.point(last))
             }
             false => format!("{change}, with no clear change after that ({})", self.point(last)),
         }

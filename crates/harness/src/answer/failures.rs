@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::case::Case;
 use super::wording::{code, in_brackets};
 use crate::summary::{Fault, Labels, Row, Summary, varying};
-use crate::vocabulary::standard::{FP_TARGET, MEASURE};
+use crate::vocabulary::standard::{BITS_BUDGET, FP_TARGET, MEASURE, TURNOVER};
 use crate::vocabulary::{Unit, standard};
 
 /// A sentence for each fault of each filter, from the gravest down, and then what the answer lacks.
@@ -19,7 +19,7 @@ pub fn failures(summary: &Summary<'_>, cases: &[Case<'_>]) -> Vec<String> {
         });
     }
     let sentence = |((fault, filter), rows): ((Fault, &str), Vec<&Row<'_>>)| {
-        let worst = rows.iter().max_by(|a, b| a.estimate.value.total_cmp(&b.estimate.value))?;
+        let worst = rows.iter().max_by(|a, b| figure(fault, a).total_cmp(&figure(fault, b)))?;
         let own = summary
             .run
             .configurations
@@ -27,7 +27,7 @@ pub fn failures(summary: &Summary<'_>, cases: &[Case<'_>]) -> Vec<String> {
             .map(|each| &each.settings)
             .filter(|each| each.filter() == filter);
         let mut names = varying(own);
-        names.retain(|name| !standard::role(name).only_measures());
+        names.retain(|&name| name == TURNOVER || !standard::role(name).only_measures());
         names.extend(worst.configuration.measure().replaces_members().then_some(MEASURE));
         let shape =
             in_brackets(&summary.run.manifest.describe(&worst.configuration.settings, &names));
@@ -39,7 +39,7 @@ pub fn failures(summary: &Summary<'_>, cases: &[Case<'_>]) -> Vec<String> {
             .count()
         {
             1 => String::new(),
-            count => format!(" {count} of its configurations have this fault."),
+            count => format!(" That happened in {count} of its configurations."),
         };
         Some(format!(
             "{}: {}{shape} {}{others}",
@@ -58,15 +58,34 @@ pub fn failures(summary: &Summary<'_>, cases: &[Case<'_>]) -> Vec<String> {
         .collect()
 }
 
+/// The figure that shows the fault.
+fn figure(fault: Fault, row: &Row<'_>) -> f64 {
+    match fault {
+        Fault::MissesTarget if row.meets_target != Some(false) => row.modelled_miss(),
+        Fault::ExceedsBudget => row.bits_over_budget(),
+        _ => None,
+    }
+    .unwrap_or(row.estimate.value)
+}
+
 fn what_happened(fault: Fault, row: &Row<'_>) -> String {
     let value = row.estimate.describe(row.metric);
+    let goal = |name| row.configuration.settings.number(name).unwrap_or_default();
     match fault {
         Fault::LostKeys => "did not find keys that it had accepted. Do not rely on it.".into(),
         Fault::InsertsFailed => format!("rejected {value} of its keys, within its capacity."),
         Fault::MissesTarget => {
-            let target = row.configuration.settings.number(FP_TARGET).unwrap_or_default();
-            format!("has a rate of {value}, for a target of {}.", Unit::Share.exact(target))
+            let rate = match row.meets_target {
+                Some(false) => value,
+                _ => Unit::Share.approximate(figure(fault, row), 3) + " by its model",
+            };
+            format!("has a rate of {rate}, for a target of {}.", Unit::Share.exact(goal(FP_TARGET)))
         }
+        Fault::ExceedsBudget => format!(
+            "takes {} bits per key, for a budget of {}.",
+            Unit::Plain.approximate(figure(fault, row), 3),
+            goal(BITS_BUDGET)
+        ),
         Fault::DisagreesWithModel => format!(
             "has a rate of {value}, and its model says {}. One of the two is at fault, or the model does not \
              cover the case; `filterbench check` tests the filter.",

@@ -116,13 +116,26 @@ fn uses_up_goal(guest: &[Row<'_>], contest: &Contest) -> Option<bool> {
 }
 
 fn heat<'a>(summary: &'a Summary<'a>, contest: &'a Contest, guests: &[&'a [Row<'a>]]) -> Heat<'a> {
-    // A guest that leaves much of the goal unused may win, but is not held to have lost.
-    let best = summary.rows[contest.ranking[0]].badness();
     let guests = guests.iter().filter_map(|guest| {
-        let row = guest.iter().find(|row| row.metric == contest.metric)?;
-        (uses_up_goal(guest, contest)? || row.badness() < best).then_some(row)
+        Some((
+            guest.iter().find(|row| row.metric == contest.metric)?,
+            uses_up_goal(guest, contest)?,
+        ))
     });
-    let rows = contest.ranking.iter().map(|&row| &summary.rows[row]).chain(guests);
+    let (guests, modest): (Vec<_>, Vec<_>) = guests.partition(|&(_, uses_up_goal)| uses_up_goal);
+    let mut rows = contest.ranking.iter().map(|&row| &summary.rows[row]).collect_vec();
+    rows.extend(guests.into_iter().map(|(row, _)| row));
+    // A guest that leaves much of the goal unused may win, but is not held to have lost or to be level.
+    let is_ahead = |row: &&Row<'_>| {
+        rows.iter()
+            .all(|other| row.badness() < other.badness() && row.over(other).gap() == Gap::Clear)
+    };
+    let winner = modest
+        .into_iter()
+        .map(|(row, _)| row)
+        .filter(is_ahead)
+        .min_by(|a, b| a.badness().total_cmp(&b.badness()));
+    let rows = rows.into_iter().chain(winner);
     let rows = rows.sorted_by(|a, b| a.badness().total_cmp(&b.badness())).collect_vec();
     let mut shapes = varying(rows.iter().map(|row| &row.configuration.settings));
     shapes.retain(|name| {
@@ -215,7 +228,7 @@ fn sentence(
         .flat_map(|row| row.configuration.settings.iter())
         .any(|(name, _)| standard::role(name) == Role::Shape);
     let shapes = if has_shapes && manifest.profiles.is_empty() {
-        ", in the shapes of this run,"
+        ", each in the best shape that this run tried,"
     } else {
         ""
     };
@@ -255,7 +268,11 @@ fn lead(summary: &Summary<'_>, won: &[&Heat<'_>], at: &str) -> String {
     let span = |write: fn(f64) -> String| [least, most].map(write).iter().dedup().join(" to ");
     let factors = span(|factor| format!("{}x", Unit::Plain.approximate(factor, 2)));
     let margins = match (best.metric.higher_is_better, most) {
-        (true, ..1.5) => span(|factor| format!("{:.0}%", 100.0 * (factor - 1.0))) + " more than",
+        (true, ..1.5) => {
+            span(|factor| format!("{:.0}%", 100.0 * (factor - 1.0)))
+                + if best.metric.is_throughput() { " faster than" } else { " more than" }
+        }
+        (true, _) if best.metric.is_throughput() => factors + " as fast as",
         (true, _) => factors + " that of",
         (false, ..20.0) => {
             span(|factor| format!("{:.0}%", 100.0 * (1.0 - factor.recip()))) + " less than"

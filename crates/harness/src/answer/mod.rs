@@ -78,7 +78,7 @@ impl<'a> Answer<'a> {
 
     /// The answer of a plan that measures nothing.
     pub fn from_models(question: String, case: Case<'a>) -> Self {
-        let conditions = "From the models. lookup_work is roughly a batch lookup's time in cache, with `split-block` as 1.";
+        let conditions = "From the models. lookup_work is a batch lookup's rough time in cache; the fastest filter's is 1.";
         Self {
             question: Some(question),
             choices: case.choices(),

@@ -52,7 +52,7 @@ fn trend_tells_a_steady_factor_a_level_stretch_and_a_turn() {
         ),
         (
             &[30.0, 80.0, 95.0, 95.2, 95.3],
-            "rises from 30.0% at 1 to 95.0% at 3, and stops rising there (95.3% at 5).",
+            "rises from 30.0% at 1 to 95.0% at 3, and nearly stops rising there (95.3% at 5).",
         ),
         (&[5.0, 5.0, 5.0, 9.0], "stays at about 5.00% up to 3, then rises to 9.00% at 4."),
         (

@@ -118,6 +118,9 @@ impl<'a> Page<'a> {
         let legend = Legend::new(figure, (margin, below_title), text_room);
 
         let rows = figure.panels.len().div_ceil(columns) as f64;
+        // A long label makes the plot taller, since more lines of it would cover the ticks.
+        let plot_height =
+            plot_height.max(text_width(&figure.y.full_label(), label) / (2.5 * rows) - 20.0);
         let y_label = lines(&figure.y.full_label(), label, rows * (plot_height + 30.0) - 10.0);
         let tick_room = if figure.marks() == Marks::Cells { 16.0 } else { 26.0 };
         let y = figure.y.ticks(|_| tick_room / plot_height);

@@ -21,6 +21,8 @@ pub const TARGETS: [&str; 3] = ["1%", "0.1%", "0.01%"];
 /// With interleaved repeats, this many trials can tell apart throughputs that differ by about 5%.
 pub const TRIALS: u32 = 5;
 
+const KINDS: &str = "`blocked` and `split-block` are kinds of Bloom filter; `semi-sorted` and `windowed` are kinds of cuckoo filter.";
+
 const CHARTS: &str = r#"
 [[chart]]
 kind = "models"
@@ -75,7 +77,7 @@ pub fn compare(given: &Given, options: &Options, registry: &Registry) -> Result<
     let budgets = match given.lacks(BITS_BUDGET) {
         true => baseline
             .iter()
-            .map(|entry| rounded(entry.bits_per_key, 3))
+            .map(|entry| budget_for(entry.bits_per_key))
             .sorted_by(f64::total_cmp)
             .dedup()
             .collect(),
@@ -123,6 +125,12 @@ fn as_asked(given: &Given, registry: &Registry) -> Result<Experiment> {
     Experiment::parse(draft.finish(), Path::new(""), registry)
 }
 
+/// The bits per key to three digits, rounded up so that the filter that has them fits.
+fn budget_for(bits_per_key: f64) -> f64 {
+    let last_digit = 10_f64.powf(bits_per_key.log10().floor() - 2.0);
+    rounded((bits_per_key / last_digit - 1e-9).ceil() * last_digit, 3)
+}
+
 fn numbers(sweep: &Sweep, name: &str) -> Vec<f64> {
     sweep
         .values(name)
@@ -161,7 +169,11 @@ fn heading(given: &Given, families: &[&Family], workloads: &[Workload], targets:
         } else {
             String::new()
         };
-        draft.set("title", [format!("{filters}, for {keys} keys{goal}?")]);
+        let noun = if keys == "1" { "key" } else { "keys" };
+        draft.set("title", [format!("{filters}, for {keys} {noun}{goal}?")]);
+    }
+    if given.lacks(FILTER) {
+        draft.set("notes", [KINDS]);
     }
     if given.lacks("trials") {
         draft.set("trials", [TRIALS]);

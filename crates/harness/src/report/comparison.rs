@@ -77,7 +77,7 @@ impl Comparison<'_> {
         let columns = in_order.map(column).unique().collect_vec();
 
         let mut lines = BTreeMap::<Line, Vec<Cell>>::new();
-        for (contest, line, cell) in self.cells() {
+        for (contest, line, cell) in self.cells(baseline) {
             let at = columns.iter().position(|name| *name == column(contest)).unwrap_or(0);
             lines.entry(line).or_insert_with(|| vec![Cell::default(); columns.len()])[at] = cell;
         }
@@ -114,7 +114,7 @@ impl Comparison<'_> {
     }
 
     /// A cell for each rival in each contest.
-    fn cells(&self) -> Vec<(&Contest, Line, Cell)> {
+    fn cells(&self, baseline: &str) -> Vec<(&Contest, Line, Cell)> {
         let (rows, manifest) = (&self.summary.rows, &self.summary.run.manifest);
         // A rival is named with its shape only if it has several for one job.
         let shapes = |contest: &&Contest| {
@@ -128,18 +128,22 @@ impl Comparison<'_> {
                 let settings = &row.configuration.settings;
                 let name = listed([settings.filter().into(), manifest.describe(settings, &own)]);
                 let line = (sizing_and_keys(contest), manifest.rank(settings.filter()), name);
-                cells.extend(verdict(row).map(|cell| (contest, line, cell)));
+                cells.extend(verdict(row, baseline).map(|cell| (contest, line, cell)));
             }
         }
         cells
     }
 }
 
-fn verdict(row: &Row<'_>) -> Option<Cell> {
+fn verdict(row: &Row<'_>, baseline: &str) -> Option<Cell> {
     let versus = row.versus()?;
     let ratio = if versus.ratio.low > 1.0 { versus.ratio } else { versus.ratio.inverse() };
     let [low, value, high] = [ratio.low, ratio.value, ratio.high].map(factor);
-    let text = match (versus.winner, ratio.gap()) {
+    // Between two shapes of the baseline, the filter's name would not tell which one won.
+    let is_own = row.configuration.settings.filter() == baseline;
+    let winner =
+        versus.winner.map(|name| if is_own { format!("best {name}") } else { name.into() });
+    let text = match (winner, ratio.gap()) {
         (None, Gap::Level) => "level".into(),
         (None, _) => "no clear difference".into(),
         (Some(winner), _) if !ratio.high.is_finite() => format!("{winner} at least {low}x"),

@@ -125,7 +125,11 @@ impl<'c, 'a> Entrants<'c, 'a> {
         };
         let mut columns = self.labels();
         if beside_comparisons {
-            columns.remove(0);
+            // If the table is split, only its number tells one shape of a filter from another.
+            if self.0.iter().map(|(case, each)| (&case.labels, each.profile.filter())).all_unique()
+            {
+                columns.remove(0);
+            }
             columns.push(Column::words(
                 "shape",
                 Kind::Prose,

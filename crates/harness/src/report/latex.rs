@@ -50,6 +50,9 @@ fn escaped(text: &str) -> String {
         '|' => "\\textbar{}".into(),
         '"' => "\\texttt{\\char34}".into(),
         '±' => "$\\pm$".into(),
+        '≤' => "$\\leq$".into(),
+        '≥' => "$\\geq$".into(),
+        '≈' => "$\\approx$".into(),
         'µ' => "$\\mu$".into(),
         _ => letter.into(),
     };

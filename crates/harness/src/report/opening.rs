@@ -102,13 +102,23 @@ fn rates(choices: &[Choice]) -> Column {
     }
 }
 
+fn purpose(name: &str) -> &str {
+    match name {
+        "memory" => "the least memory",
+        "rate" => "the fewest false positives",
+        "cost" => "the least lookup cost",
+        "speed" => "the fastest lookups",
+        other => other,
+    }
+}
+
 fn details(choice: &Choice) -> Item {
     let at = choice.labels.iter().map(|(name, value)| format!(" at {name} {value}"));
     let shape =
         Some(&choice.shape).filter(|shape| !shape.is_empty()).map(|shape| format!(" ({shape})"));
     let text = format!(
         "For {}{}: `{}`{}, in {}.{} The catch: {}.",
-        in_words(&choice.best_for, "and"),
+        in_words(choice.best_for.iter().map(|&name| purpose(name)), "and"),
         at.format(","),
         choice.filter,
         shape.unwrap_or_default(),

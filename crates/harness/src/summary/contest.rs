@@ -1,6 +1,6 @@
 //! Ranks configurations that were given the same job, one metric at a time.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::row::Versus;
 use super::{Fault, Gap, Row};
@@ -23,11 +23,14 @@ fn job(settings: &Settings) -> Settings {
     settings.keeping(|name| standard::role(name).sets_the_job() && !is_idle(name))
 }
 
-/// Is it fair to rank the row? Memory is ranked only at a target that is met, and a rate only under a budget.
-fn takes_part(row: &Row<'_>, siblings: &[Row<'_>]) -> bool {
-    // A filter that lost or rejected keys, or missed its target, wins nothing.
-    let does_its_job =
-        || siblings.iter().flat_map(Row::faults).all(|fault| fault == Fault::DisagreesWithModel);
+/// The filters, each with its keys, that lost or rejected keys or missed their goal under any measure. They win nothing.
+fn disqualified(rows: &[Row<'_>]) -> BTreeSet<Settings> {
+    let has_failed = |row: &&Row<'_>| row.faults().any(|fault| fault != Fault::DisagreesWithModel);
+    rows.iter().filter(has_failed).map(|row| row.configuration.settings.of_the_filter()).collect()
+}
+
+/// Is it fair to rank the row? Memory is ranked only at a target, and a rate only under a budget.
+fn takes_part(row: &Row<'_>) -> bool {
     let measure = row.configuration.measure();
     row.metric.ranked.is_some_and(|(ranked, _)| match ranked {
         Ranked::Always => true,
@@ -37,7 +40,7 @@ fn takes_part(row: &Row<'_>, siblings: &[Row<'_>]) -> bool {
                 && row.configuration.settings.get(goal).is_some()
                 && !row.configuration.is_overloaded()
         }
-    } && does_its_job())
+    })
 }
 
 /// Every contest with two or more rows, in the order of the metrics and then of the jobs.
@@ -48,11 +51,13 @@ pub fn contests(rows: &[Row<'_>]) -> Vec<Contest> {
 /// The contests, and also the jobs that only one row was given.
 pub fn rankings(rows: &[Row<'_>]) -> Vec<Contest> {
     let mut contests = BTreeMap::<_, Vec<usize>>::new();
-    let by_configuration = rows.chunk_by(|a, b| std::ptr::eq(a.configuration, b.configuration));
-    let with_siblings =
-        by_configuration.flat_map(|siblings| siblings.iter().map(move |row| (row, siblings)));
-    for (position, (row, siblings)) in with_siblings.enumerate() {
-        if takes_part(row, siblings) {
+    let disqualified = disqualified(rows);
+    let has_failed = |row: &Row<'_>| {
+        !disqualified.is_empty()
+            && disqualified.contains(&row.configuration.settings.of_the_filter())
+    };
+    for (position, row) in rows.iter().enumerate() {
+        if takes_part(row) && !has_failed(row) {
             let mut job = job(&row.configuration.settings);
             if row.metric == LOOKUP_COST {
                 // The cost already includes the rate, so different targets and budgets can compete.

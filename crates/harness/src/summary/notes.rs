@@ -2,9 +2,10 @@
 
 use itertools::Itertools;
 
-use super::Row;
+use super::{Gap, Ratio, Row};
 use crate::vocabulary::Counts;
-use crate::vocabulary::metrics::{FALSE_NEGATIVES, INSERT_FAILURE_RATE};
+use crate::vocabulary::metrics::{BITS_PER_KEY, FALSE_NEGATIVES, FP_RATE, INSERT_FAILURE_RATE};
+use crate::vocabulary::standard::{BITS_BUDGET, CAPACITY, FP_TARGET};
 
 /// A timing is noisy if the top of its interval exceeds its value by more than this factor.
 const NOISY: f64 = 1.1;
@@ -26,6 +27,7 @@ pub enum Fault {
     LostKeys,
     InsertsFailed,
     MissesTarget,
+    ExceedsBudget,
     DisagreesWithModel,
 }
 
@@ -35,6 +37,7 @@ impl Fault {
             Self::LostKeys => "LOST KEYS",
             Self::InsertsFailed => "INSERTS FAILED",
             Self::MissesTarget => "MISSES ITS TARGET",
+            Self::ExceedsBudget => "EXCEEDS ITS BUDGET",
             Self::DisagreesWithModel => "DISAGREES WITH ITS MODEL",
         }
     }
@@ -65,13 +68,38 @@ impl Row<'_> {
     pub fn faults(&self) -> impl Iterator<Item = Fault> + use<> {
         let is_promised = || !self.configuration.is_stressed();
         let has_rejected = self.metric == INSERT_FAILURE_RATE && self.estimate.value > 0.0;
+        let misses = self.meets_target == Some(false) || self.modelled_miss().is_some();
         let faults = [
             (Fault::LostKeys, self.has(Note::LostKeys)),
             (Fault::InsertsFailed, has_rejected && is_promised()),
-            (Fault::MissesTarget, self.meets_target == Some(false) && is_promised()),
+            (Fault::MissesTarget, misses && is_promised()),
+            (Fault::ExceedsBudget, self.bits_over_budget().is_some()),
             (Fault::DisagreesWithModel, self.agrees_with_model == Some(false)),
         ];
         faults.into_iter().filter_map(|(fault, has_it)| has_it.then_some(fault))
+    }
+
+    /// The model's rate, if that is above the target and no measurement speaks against it. So a shape that was
+    /// given beside a target cannot pass for want of probes.
+    pub fn modelled_miss(&self) -> Option<f64> {
+        let applies = (self.metric == FP_RATE || self.metric.is_throughput())
+            && self.agrees_with_model != Some(false)
+            && !self.configuration.measure().fills_up();
+        let rate = self.configuration.counts().next().filter(|_| applies)?.predicted_fp_rate?;
+        self.exceeds(rate, FP_TARGET).then_some(rate)
+    }
+
+    /// The bits for each key of the capacity, if they are more than the budget.
+    pub fn bits_over_budget(&self) -> Option<f64> {
+        let applies = self.metric == BITS_PER_KEY || self.metric.is_throughput();
+        let bytes = self.configuration.counts().next().filter(|_| applies)?.memory_bytes?;
+        let bits = 8.0 * bytes as f64 / self.configuration.settings.number(CAPACITY)?;
+        self.exceeds(bits, BITS_BUDGET).then_some(bits)
+    }
+
+    fn exceeds(&self, value: f64, goal: &str) -> bool {
+        let most = self.configuration.settings.number(goal);
+        most.is_some_and(|most| value > most && Ratio::exact(value / most).gap() == Gap::Clear)
     }
 
     pub fn notes(&self) -> impl Iterator<Item = Note> {

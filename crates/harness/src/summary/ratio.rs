@@ -44,6 +44,12 @@ impl Ratio {
         }
     }
 
+    /// With a further uncertainty, given as the logarithm of a factor.
+    pub fn widened(self, spread: f64) -> Self {
+        let factor = spread.exp();
+        Self { low: self.low / factor, high: self.high * factor, ..self }
+    }
+
     pub fn inverse(self) -> Self {
         Self { value: self.value.recip(), low: self.high.recip(), high: self.low.recip() }
     }

@@ -134,7 +134,18 @@ impl<'a> Row<'a> {
 
     /// The ratio of this row's value to the other's.
     pub fn over(&self, other: &Row<'_>) -> Ratio {
-        self.sample().over(&other.sample(), LEVEL)
+        let ratio = self.sample().over(&other.sample(), LEVEL);
+        ratio.widened(self.unseen_spread().hypot(other.unseen_spread()))
+    }
+
+    /// Builds of n keys differ in rate by a share of up to about 10 / sqrt(n), which one trial cannot show.
+    fn unseen_spread(&self) -> f64 {
+        match &self.configuration.trials[..] {
+            [(_, only)] if self.metric == FP_RATE => {
+                only.members.map_or(0.0, |keys| 10.0 / (keys as f64).sqrt())
+            }
+            _ => 0.0,
+        }
     }
 }
 

@@ -56,8 +56,8 @@ impl Row<'_> {
         [self.estimate.predicted, self.target(), self.estimate.reference].iter().flatten().count()
     }
 
-    /// Builds of n keys differ in rate by up to about 10 / sqrt(n), which one trial cannot show. A single
-    /// trial represents other builds only if that spread is small compared with its own sampling error.
+    /// A single trial represents other builds only if their `unseen_spread` is small compared with its own
+    /// sampling error.
     fn speaks_for_all_builds(&self) -> bool {
         match &self.configuration.trials[..] {
             [(_, only)] => {

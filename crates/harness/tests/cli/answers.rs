@@ -70,7 +70,7 @@ fn plan_opens_with_its_choices_and_marks_them_for_programs() {
     for text in [
         "memory, removal  semi-sorted  309 MiB  0.0905%",
         "cuckoo       335 MiB",
-        "8% more memory",
+        "more memory than `semi-sorted`",
         "SemiSorted::builder()",
     ] {
         assert!(start.contains(text), "{start}");
@@ -185,4 +185,48 @@ fn users_own_answer_json_is_kept() {
     desk.sweep("--filter bloom --capacity 100");
     desk.sweep("--filter bloom --capacity 200");
     assert_eq!(desk.read("out/answer.json"), "{}");
+}
+
+#[test]
+fn shape_that_is_off_its_goal_is_named_and_wins_nothing() {
+    let desk = Desk::new();
+    for (keys, failure) in [
+        (
+            "measure = 'speed'\nfp_target = '0.1%'\nfingerprint_bits = 4",
+            "MISSES ITS TARGET: `cuckoo` has a rate of 38.9% by its model",
+        ),
+        (
+            "fp_target = '0.1%'\nfingerprint_bits = 8",
+            "MISSES ITS TARGET: `cuckoo` has a rate of 2.",
+        ),
+        (
+            "bits_budget = 12\nbits = 500000",
+            "EXCEEDS ITS BUDGET: `bloom` takes 50.0 bits per key, for a budget of 12.",
+        ),
+    ] {
+        desk.write("x.toml", format!("recommend = ['memory', 'rate']\ntrials = 2\n[[sweep]]\nfilter = ['bloom', 'cuckoo']\ncapacity = '10k'\n{keys}"));
+        desk.output("run x.toml --out out --fresh");
+        let answer = desk.answer("out");
+        assert!(answer["failures"][0].as_str().unwrap().starts_with(failure), "{answer}");
+        assert!(!choices(&answer).is_empty());
+        assert!(
+            choices(&answer)
+                .iter()
+                .all(|choice| !failure.contains(choice["filter"].as_str().unwrap()))
+        );
+    }
+}
+
+#[test]
+fn one_lucky_build_is_no_winner_and_rejected_keys_win_no_speed() {
+    let desk = Desk::new();
+    let printed = desk
+        .run("sweep --filter bloom,split-block --capacity 32 --bits-budget 8 --trials 1 --out one");
+    assert!(
+        printed.contains("no clear difference") && printed.contains("filter only: 2."),
+        "{printed}"
+    );
+    desk.output("compare --capacity 20k --trials 2 --fp-target 1% --filter bloom,cuckoo --bucket-size 2 --max-swaps 2 --out two");
+    let rows = desk.rows("two/summary.csv");
+    assert!(rows.iter().all(|row| row.text("filter") != "cuckoo" || row.text("winner").is_empty()));
 }

@@ -30,7 +30,7 @@ fn bloom_is_smaller_at_one_percent_and_larger_at_a_hundredth_of_that() {
     }
     // The budgets are what bloom needs for those targets.
     for row in select(&rows, "measure=accuracy metric=bits_per_key fp_target=") {
-        assert!(["9.59", "19.2"].contains(&row.text("bits_budget")));
+        assert!(["9.6", "19.2"].contains(&row.text("bits_budget")));
         assert!((row.number("value") / row.number("bits_budget") - 1.0).abs() < 1e-3);
     }
     assert_eq!(desk.run("report out"), printed);
