@@ -1,7 +1,6 @@
-//! De-duplication in one pass and fixed memory, in which a false positive drops a distinct row.
+//! De-duplication in one pass, in which a false positive drops a distinct row.
 
 use std::ops::ControlFlow::{Break, Continue};
-use std::path::Path;
 
 use filterbench_filters::prelude::*;
 use filterbench_rows::{Block, Goal};
@@ -14,8 +13,17 @@ use crate::{Error, Overfull, Result, Size, WantedSize};
 /// The most bytes of a stream that are read after the filter is full, to count the remaining keys.
 const MOST_OF_A_STREAM: u64 = 16 << 20;
 
+/// The keys before a growing filter first grows. Its first layer then takes under 1 MiB.
+const INITIAL_CAPACITY: u64 = 1 << 17;
+
+/// The keys that have been seen.
+pub enum Seen {
+    Fixed(Bloom),
+    Growing(Growing),
+}
+
 pub struct Approximate {
-    pub filter: Bloom,
+    pub filter: Seen,
     pub size: Size,
     /// The number of keys that the filter has accepted as new, over all runs.
     pub keys: u64,
@@ -29,37 +37,28 @@ pub struct Account {
     pub keys: u64,
     /// The share of the filter's capacity that those keys use.
     pub fullness: f64,
-    /// The distinct rows that this run is expected to have dropped.
+    /// The distinct rows that this run is expected to have dropped; for a growing filter, a bound on that.
     pub expected_loss: f64,
 }
 
 impl Approximate {
-    /// The filter that was saved in `state`, if it has the wanted size, or else a new one.
-    pub fn of_size(
-        wanted: &WantedSize,
-        saved: Option<Self>,
-        state: Option<&Path>,
-        free_memory: u64,
-    ) -> Result<Self> {
-        match (wanted.completed(saved.as_ref().map(|saved| saved.size)), saved) {
-            (Some(size), Some(saved)) if size.is_same(saved.size) => Ok(saved),
-            (_, Some(Self { size, .. })) => Err(Error::refused(format!(
-                "the state was sized by {size}, and a filter cannot change its size"
-            ))
-            .help("leave out the flags that size it, or start a new state")),
-            (Some(size), None) => Ok(Self { filter: build(size, free_memory)?, size, keys: 0 }),
-            (None, None) => {
-                let absent =
-                    state.map(|path| format!(", since there is no state {} yet", path.display()));
-                Err(Error::refused(format!(
-                    "--approximate needs a size{}",
-                    absent.unwrap_or_default()
-                ))
-                .help(
-                    "give --capacity, the most distinct keys, such as 10M; or --bits and --hashes",
-                ))
+    /// The saved filter, if it has the wanted size, or else a new one.
+    pub fn of_size(wanted: &WantedSize, saved: Option<Self>, free_memory: u64) -> Result<Self> {
+        let size = wanted.completed(saved.as_ref().map(|saved| saved.size));
+        let mut this = match saved {
+            Some(saved) if size.is_same(saved.size) => saved,
+            Some(Self { size, .. }) => {
+                let cause =
+                    format!("the state was sized by {size}, and a filter cannot change its size");
+                return Err(Error::refused(cause)
+                    .help("leave out the flags that size it, or start a new state"));
             }
+            None => Self { filter: build(size, free_memory)?, size, keys: 0 },
+        };
+        if let Seen::Growing(filter) = &mut this.filter {
+            filter.set_memory_limit(free_memory);
         }
+        Ok(this)
     }
 
     /// Describes the filter after a run that began with `earlier` keys in it.
@@ -75,7 +74,14 @@ impl Approximate {
     /// The expected number of distinct keys mistaken for repeats since the filter held `earlier` keys.
     fn expected_loss(&self, earlier: u64) -> f64 {
         const STEPS: u64 = 200;
-        let (shape, mut lost, mut before) = (self.filter.shape(), 0.0, 0.0);
+        let shape = match &self.filter {
+            Seen::Fixed(filter) => filter.shape(),
+            Seen::Growing(filter) => {
+                let rate = filter.current_fp_rate();
+                return (self.keys - earlier) as f64 * rate / (1.0 - rate);
+            }
+        };
+        let (mut lost, mut before) = (0.0, 0.0);
         // The model's keys include the lost ones, so the sum starts from an empty filter.
         for (from, to) in [(0, earlier), (earlier, self.keys)] {
             let (steps, keys) = ((to - from).min(STEPS), (to - from) as f64);
@@ -96,16 +102,18 @@ impl Approximate {
             Size::Explicit { bits, hashes } => {
                 self.keys as f64 * f64::from(hashes) / bits as f64 / 2_f64.ln()
             }
+            Size::Growing { .. } => 0.0,
         }
     }
 
     /// How many more new keys are sure to fit, or `None` if the filter is overfull. At 0, some may still fit.
     fn room(&self) -> Option<u64> {
-        match self.size {
-            Size::Target { capacity, .. } => capacity.checked_sub(self.keys),
-            Size::Explicit { bits, hashes } => {
-                Some((bits / 2).checked_sub(self.filter.bits_set())? / u64::from(hashes))
+        match (self.size, &self.filter) {
+            (Size::Target { capacity, .. }, _) => capacity.checked_sub(self.keys),
+            (Size::Explicit { bits, hashes }, Seen::Fixed(filter)) => {
+                Some((bits / 2).checked_sub(filter.bits_set())? / u64::from(hashes))
             }
+            _ => Some(u64::MAX),
         }
     }
 
@@ -127,7 +135,7 @@ impl Approximate {
                 is_all_counted = !progress.is_stream || progress.done - *full_at < MOST_OF_A_STREAM;
                 return Ok(if is_all_counted { Continue(()) } else { Break(()) });
             }
-            let mut new = self.insert(&block.keys, &mut room);
+            let mut new = self.insert(&block.keys, &mut room)?;
             if new.len() < block.keys.len() {
                 past_full = Some((progress.done, (block.keys.len() - new.len() - 1) as u64));
             } else {
@@ -148,13 +156,25 @@ impl Approximate {
 
     /// Inserts the keys and returns whether each was new, stopping before the first key that
     /// overfills the filter. `room` is the number of new keys that are sure to fit.
-    fn insert(&mut self, keys: &[&[u8]], room: &mut u64) -> Vec<bool> {
+    fn insert(&mut self, keys: &[&[u8]], room: &mut u64) -> Result<Vec<bool>> {
         let mut new = vec![false; keys.len()];
         let mut done = 0;
         while done < keys.len() {
             // Counting the set bits reads the whole filter, so it is put off until `room` is used up.
-            let part = done..done + (*room + 1).min((keys.len() - done) as u64) as usize;
-            self.filter.insert_new_batch(&keys[part.clone()], &mut new[part.clone()]);
+            let part = done..done + room.saturating_add(1).min((keys.len() - done) as u64) as usize;
+            let (some, answers) = (&keys[part.clone()], &mut new[part.clone()]);
+            match &mut self.filter {
+                Seen::Fixed(filter) => filter.insert_new_batch(some, answers),
+                Seen::Growing(filter) => {
+                    filter.try_insert_new_batch(some, answers).map_err(|error| {
+                        Error::failed(format!(
+                            "the filter cannot grow beyond {} keys: {error}",
+                            filter.len()
+                        ))
+                        .help("a filter that is given its --capacity takes less memory")
+                    })?
+                }
+            }
             let added = new[part.clone()].iter().filter(|&&is_new| is_new).count() as u64;
             self.keys += added;
             let Some(left) = room.checked_sub(added).or_else(|| self.room()) else {
@@ -164,12 +184,17 @@ impl Approximate {
             };
             (*room, done) = (left, part.end);
         }
-        new
+        Ok(new)
     }
 }
 
-fn build(size: Size, free_memory: u64) -> Result<Bloom> {
+fn build(size: Size, free_memory: u64) -> Result<Seen> {
     let shape = match size {
+        Size::Growing { fp_target } => {
+            return Growing::new(INITIAL_CAPACITY, fp_target)
+                .map(Seen::Growing)
+                .map_err(Error::refused);
+        }
         Size::Target { capacity, fp_target } => {
             let builder = Bloom::builder().capacity(capacity).fp_target(fp_target);
             // Each probe is a cache miss. At low rates, halving the probes costs a fifth more memory.
@@ -186,5 +211,5 @@ fn build(size: Size, free_memory: u64) -> Result<Bloom> {
             Error::lacks_memory(shape.memory_bytes(), free_memory)
         )));
     }
-    shape.build(0).map_err(Error::failed)
+    shape.build(0).map(Seen::Fixed).map_err(Error::failed)
 }

@@ -90,7 +90,7 @@ impl Job<'_> {
             let lock = |path| StateFile::lock(path, &self.options.columns, *has_no_header);
             state = path.as_deref().map(lock).transpose()?;
             let saved = state.as_mut().map(StateFile::load).transpose()?.flatten();
-            filter = Some(Approximate::of_size(size, saved, self.state(), self.free_memory)?);
+            filter = Some(Approximate::of_size(size, saved, self.free_memory)?);
         }
         let dropped = self.dropped.map(Output::for_rows).transpose()?;
         let kept = self.output.map_or_else(Output::standard, Output::for_rows)?;

@@ -6,7 +6,6 @@
 mod approximate;
 mod error;
 mod exact;
-mod growing;
 mod inputs;
 mod job;
 mod key_set;

@@ -3,10 +3,9 @@
 use std::ops::{ControlFlow, Range};
 
 use crate::buffer::Buffer;
-use crate::key::Hasher;
-use crate::table::prefetch;
+use crate::hash::{Hasher, by_function};
 use crate::vector::vectorised;
-use crate::{Key, KeyView, VectorLevel};
+use crate::{Key, VectorLevel};
 
 /// A batch shorter than this is quicker one key at a time.
 pub(crate) const SHORTEST: usize = 16;
@@ -75,17 +74,28 @@ fn hash_first<'a>(
     const AHEAD: usize = 48;
     vectorised!(level, {
         let now = &keys[..len.min(keys.len())];
-        buffer.fill(
+        by_function!(hasher => buffer.fill(
             now.len(),
             #[inline(always)]
             |i| {
-                if let Some(KeyView::Bytes(later)) = keys.get(i + AHEAD).map(Key::view) {
-                    prefetch(later.as_ptr());
+                if let Some(later) = keys.get(i + AHEAD) {
+                    hasher.prefetch(later);
                 }
                 hasher.hash(&now[i])
             },
-        )
+        ))
     })
+}
+
+/// Replaces what `hashes` holds with the hashes of the keys.
+pub(crate) fn hash_all(
+    keys: &[impl Key],
+    hasher: Hasher,
+    level: VectorLevel,
+    hashes: &mut Vec<u64>,
+) {
+    hashes.clear();
+    for_chunks(keys, LONG_CHUNK, hasher, level, |chunk| hashes.extend_from_slice(chunk.hashes));
 }
 
 /// Calls `step` on every chunk.

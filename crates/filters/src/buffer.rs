@@ -7,7 +7,7 @@ use std::mem::MaybeUninit;
 /// An array that starts on a cache line, so that no vector store straddles two lines. It is not
 /// zeroed, since that would cost as much as some of the stages.
 #[repr(align(64))]
-pub(crate) struct Buffer<T, const N: usize>([MaybeUninit<T>; N]);
+pub struct Buffer<T, const N: usize>([MaybeUninit<T>; N]);
 
 impl<T: Copy, const N: usize> Buffer<T, N> {
     #[inline(always)]
@@ -27,6 +27,6 @@ impl<T: Copy, const N: usize> Buffer<T, N> {
             slots[i].write(value(i));
         }
         // SAFETY: the loop has written every slot.
-        unsafe { slots.assume_init_mut() }
+        unsafe { std::slice::from_raw_parts_mut(slots.as_mut_ptr().cast(), count) }
     }
 }

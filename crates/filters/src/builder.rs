@@ -2,7 +2,7 @@
 
 use crate::error::within;
 use crate::limits::MAX_CAPACITY;
-use crate::{Error, Shape};
+use crate::{Error, HashFunction, Shape};
 
 /// What to size a filter for.
 #[derive(Clone, Copy, Debug)]
@@ -32,6 +32,12 @@ pub trait Sizing: Shape {
 
     #[doc(hidden)]
     fn size(request: Request, options: &Self::Options) -> Result<Self, Error>;
+
+    /// Like [`Shape::build`], with a choice of the hash function.
+    ///
+    /// # Errors
+    /// [`Error::OutOfMemory`] if the system refuses the table.
+    fn build_with_hash(&self, hash: HashFunction, seed: u64) -> Result<Self::Filter, Error>;
 }
 
 /// Sets a filter's parameters, and derives those that are left out.
@@ -43,7 +49,8 @@ pub trait Sizing: Shape {
 #[must_use]
 pub struct Builder<S: Sizing> {
     request: Request,
-    seed: u64,
+    hash: HashFunction,
+    seed: Option<u64>,
     pub(crate) options: S::Options,
 }
 
@@ -51,7 +58,8 @@ impl<S: Sizing> Default for Builder<S> {
     fn default() -> Self {
         Self {
             request: Request { capacity: None, goal: None },
-            seed: 0,
+            hash: HashFunction::Standard,
+            seed: None,
             options: Default::default(),
         }
     }
@@ -76,10 +84,16 @@ impl<S: Sizing> Builder<S> {
         self
     }
 
-    /// The seed of the hash function; 0 by default. Filters with different seeds have independent
-    /// false positives. The hash is not cryptographic, so no seed stops a determined adversary.
+    /// The hash function; [`HashFunction::Standard`] by default.
+    pub fn hash(mut self, hash: HashFunction) -> Self {
+        self.hash = hash;
+        self
+    }
+
+    /// The seed of the hash function: by default 0, or a random one for [`HashFunction::Siphash`], which alone
+    /// stops a determined adversary. Filters with different seeds have independent false positives.
     pub fn seed(mut self, seed: u64) -> Self {
-        self.seed = seed;
+        self.seed = Some(seed);
         self
     }
 
@@ -107,7 +121,8 @@ impl<S: Sizing> Builder<S> {
     /// # Errors
     /// As [`shape`](Self::shape), or if the system refuses the memory.
     pub fn build(&self) -> Result<S::Filter, Error> {
-        self.shape()?.build(self.seed)
+        self.shape()?
+            .build_with_hash(self.hash, self.seed.unwrap_or_else(|| self.hash.default_seed()))
     }
 }
 

@@ -1,9 +1,9 @@
-//! Why a filter could not be built, or could not take a key.
+//! Why a filter could not be built or merged, or could not take a key.
 
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
-/// Why a filter could not be built.
+/// Why a filter could not be built or merged.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -46,8 +46,11 @@ pub enum Error {
         /// What `limit` counts.
         unit: &'static str,
     },
+    /// Two filters cannot be merged. The text says in what they differ.
+    #[error("the filters cannot be merged, since they have different {0}")]
+    Unlike(String),
     /// The system refused the table's memory.
-    #[error("cannot allocate a table of {bytes} bytes")]
+    #[error("there is not enough memory for a table of {bytes} bytes")]
     OutOfMemory {
         /// The size of the table.
         bytes: u64,

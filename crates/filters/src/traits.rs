@@ -2,7 +2,8 @@
 
 use std::cell::Cell;
 
-use crate::{Error, Full, Key, Rejected};
+use crate::iter::for_batches;
+use crate::{ContainsIter, Error, Full, Key, Rejected};
 
 /// A set that answers lookups with no false negative and some false positives.
 pub trait Filter {
@@ -21,6 +22,14 @@ pub trait Filter {
         }
     }
 
+    /// Looks up each key, at the speed of a batch. The result takes up to 2048 keys ahead of the answer that it gives.
+    fn contains_iter<I: IntoIterator<Item: Key>>(
+        &self,
+        keys: I,
+    ) -> ContainsIter<'_, Self, I::IntoIter> {
+        ContainsIter::new(self, keys.into_iter())
+    }
+
     /// The size of the table, without the padding that aligns it to a cache line or a page.
     fn memory_bytes(&self) -> u64;
 
@@ -28,6 +37,25 @@ pub trait Filter {
     fn fill(&self) -> Option<Fill> {
         None
     }
+}
+
+/// A filter that can tell from its table what it holds. The Bloom family reads its whole table to answer.
+pub trait Estimate: Filter {
+    /// About how many keys it holds. The Bloom family counts distinct keys, and gives infinity if every bit is set.
+    /// The cuckoo family counts each copy, and is exact.
+    fn estimated_len(&self) -> f64;
+
+    /// The false-positive rate of the filter as it is now. For the cuckoo family it is too high if keys have copies.
+    fn current_fp_rate(&self) -> f64;
+}
+
+/// A filter that can be built from a capacity and a target alone, as a bound for generic code.
+pub trait New: Sized {
+    /// The filter's own `new`.
+    ///
+    /// # Errors
+    /// If a value is out of range, or the system refuses the memory.
+    fn new(capacity: u64, fp_target: f64) -> Result<Self, Error>;
 }
 
 /// How full a filter is.
@@ -66,6 +94,21 @@ pub trait Insert: Filter {
         Rejected::unless_empty(
             (0..keys.len()).filter(|&i| self.insert(&keys[i]).is_err()).collect(),
         )
+    }
+
+    /// Adds every key that fits, at the speed of a batch. The Bloom family has [`Extend`] too.
+    ///
+    /// # Errors
+    /// [`Rejected`] lists the keys that found no room, by their positions in the iterator.
+    fn try_extend(&mut self, keys: impl IntoIterator<Item: Key>) -> Result<(), Rejected> {
+        let (mut rejected, mut done) = (Vec::new(), 0);
+        for_batches(keys, |keys| {
+            if let Err(Rejected { positions }) = self.insert_batch(keys) {
+                rejected.extend(positions.into_iter().map(|position| done + position));
+            }
+            done += keys.len();
+        });
+        Rejected::unless_empty(rejected)
     }
 
     /// Does what calling [`insert`](Self::insert) on each key in turn would, and appends to

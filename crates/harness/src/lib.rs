@@ -37,5 +37,5 @@ mod vocabulary;
 pub use cli::main;
 pub use filterbench_filters as filters;
 pub use keys::Keys;
-pub use registry::{Design, Family, Refusal, Registry, Request, refuse};
+pub use registry::{Api, Design, Family, Inserter, Refusal, Registry, Request, refuse};
 pub use vocabulary::Parameter;

@@ -2,7 +2,7 @@
 
 use filterbench::filters::prelude::*;
 use filterbench::filters::{Full, Key};
-use filterbench::{Design, Family};
+use filterbench::{Design, Family, Keys};
 use sbbf_rs::{BUCKET_SIZE, FilterFn};
 
 use crate::Fold;
@@ -34,6 +34,7 @@ macro_rules! adapt {
 }
 
 adapt!(fastbloom::BloomFilter, as_slice);
+adapt!(fastbloom::AtomicBloomFilter, as_slice);
 adapt!(sbbf_rs_safe::Filter, as_bytes);
 
 /// sbbf-rs-safe calls the kernel of sbbf-rs through a stored function pointer. This type calls the kernel
@@ -88,6 +89,30 @@ pub fn fastbloom() -> Family {
             Ok(design.built("bits", shape.bits()).built("hashes", shape.hashes()))
         },
     )
+}
+
+pub fn fastbloom_atomic() -> Family {
+    Family::new("fastbloom-atomic", "the same crate's filter for several threads", |request| {
+        let shape = request.size(Bloom::builder()).shape()?;
+        let design = Design::new(shape.memory_bytes(), move |seed| {
+            let filter = fastbloom::AtomicBloomFilter::with_num_bits(shape.bits() as usize)
+                .seed(&0)
+                .hashes(shape.hashes());
+            Ok(Peer(filter, Fold::new(seed)))
+        });
+        Ok(design.built("bits", shape.bits()).built("hashes", shape.hashes()).shared_by(
+            |Peer(filter, fold)| {
+                Box::new(|keys, _| match keys {
+                    Keys::Integers(keys) => {
+                        keys.iter().for_each(|key| _ = filter.insert_hash(fold.hash(key)))
+                    }
+                    Keys::Bytes(keys) => {
+                        keys.iter().for_each(|key| _ = filter.insert_hash(fold.hash(key)))
+                    }
+                })
+            },
+        ))
+    })
 }
 
 fn split_block<F: Insert + Send + Sync + 'static>(

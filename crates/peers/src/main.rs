@@ -3,6 +3,7 @@
 mod bloom;
 mod floor;
 mod fuse;
+mod growable;
 mod removing;
 
 use std::hash::{BuildHasher, Hasher};
@@ -41,6 +42,8 @@ fn main() -> std::process::ExitCode {
         fuse::xorf(),
         floor::floor(),
         removing::qfilter(),
+        bloom::fastbloom_atomic(),
+        growable::growable(),
     ];
     filterbench::main(peers.into_iter().fold(Registry::built_in(), Registry::with))
 }

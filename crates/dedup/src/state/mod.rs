@@ -14,12 +14,13 @@ use history::{Digests, History};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::approximate::Approximate;
+use crate::approximate::{Approximate, Seen};
 use crate::output::{Output, target};
 use crate::{Error, Result, Size};
 
 const MAGIC: [u8; 8] = *b"FBSTATE\n";
-const VERSION: u64 = 1;
+/// Format 1 has a fixed filter, and format 2 a growing one.
+const NEWEST_FORMAT: u64 = 2;
 const MAX_DESCRIPTION: u64 = 16 << 20;
 
 #[derive(Deserialize, Serialize)]
@@ -159,30 +160,34 @@ impl StateFile {
                 history,
                 first_rows: self.first_rows.clone(),
             })?;
+            let format: u64 = if matches!(state.filter, Seen::Fixed(_)) { 1 } else { 2 };
             let head =
-                [&MAGIC[..], &VERSION.to_le_bytes(), &(json.len() as u64).to_le_bytes(), &json]
+                [&MAGIC[..], &format.to_le_bytes(), &(json.len() as u64).to_le_bytes(), &json]
                     .concat();
             out.write_all(&head)?;
             out.write_all(&xxh3_64(&head).to_le_bytes())?;
-            state.filter.save(out)
+            match &state.filter {
+                Seen::Fixed(filter) => filter.save(out),
+                Seen::Growing(filter) => filter.save(out),
+            }
         })?;
         out.finish()
     }
 }
 
-fn read(file: &mut File) -> Result<(Description, Bloom), String> {
+fn read(file: &mut File) -> Result<(Description, Seen), String> {
     let mut head = Vec::new();
     let mut more = |count: u64, head: &mut Vec<u8>| {
         Read::take(&mut *file, count).read_to_end(head).map_err(|error| error.to_string())
     };
     more(24, &mut head)?;
     let len = match head.as_chunks().0 {
-        [MAGIC, version, len] if u64::from_le_bytes(*version) == VERSION => {
+        [MAGIC, version, len] if (1..=NEWEST_FORMAT).contains(&u64::from_le_bytes(*version)) => {
             u64::from_le_bytes(*len)
         }
         [MAGIC, version, _] => {
             return Err(format!(
-                "it has format {}, and this build reads format {VERSION}; it is damaged, or from a newer filterbench",
+                "it has format {}, and this build reads formats up to {NEWEST_FORMAT}; it is damaged, or from a newer filterbench",
                 u64::from_le_bytes(*version)
             ));
         }
@@ -199,17 +204,30 @@ fn read(file: &mut File) -> Result<(Description, Bloom), String> {
         intact.and_then(|(body, _)| serde_json::from_slice::<Description>(body.get(24..)?).ok());
     let description = description
         .ok_or_else(|| format!("the state is damaged in its first {} bytes", head.len()))?;
-    let filter = Bloom::load(&mut *file).map_err(|error| {
+    let filter = match description.size {
+        Size::Growing { .. } => Growing::load(&mut *file).map(Seen::Growing),
+        _ => Bloom::load(&mut *file).map(Seen::Fixed),
+    };
+    let filter = filter.map_err(|error| {
         format!("the state is damaged in the filter from byte {}: {error}", head.len())
     })?;
     let is_whole =
         file.stream_position().ok() == file.metadata().ok().map(|metadata| metadata.len());
-    let shape = filter.shape();
-    let agrees = match description.size {
-        Size::Target { capacity, .. } => description.keys <= capacity,
-        Size::Explicit { bits, hashes } => (bits, hashes) == (shape.bits(), shape.hashes()),
+    let keys = description.keys;
+    let agrees = match (description.size, &filter) {
+        (Size::Target { capacity, .. }, Seen::Fixed(filter)) => {
+            keys <= capacity.min(filter.shape().bits())
+        }
+        (Size::Explicit { bits, hashes }, Seen::Fixed(filter)) => {
+            keys <= bits && (bits, hashes) == (filter.shape().bits(), filter.shape().hashes())
+        }
+        (size, Seen::Growing(filter)) => {
+            keys == filter.len()
+                && size.is_same(Size::Growing { fp_target: filter.shape().fp_target() })
+        }
+        (Size::Growing { .. }, Seen::Fixed(_)) => false,
     };
-    match is_whole && agrees && description.keys <= shape.bits() {
+    match is_whole && agrees {
         true => Ok((description, filter)),
         false => Err("the state is damaged: its parts do not belong together".into()),
     }

@@ -10,11 +10,12 @@ use crate::batch::Chunk;
 use crate::builder::{Request, Sizing, setters};
 use crate::error::within;
 use crate::limits::{MAX_BITS, MAX_HASHES};
+use crate::probability::at_least_once;
 use crate::scaling::Scaling;
 use crate::stored::Stored;
-use crate::table::{View, ViewMut};
+use crate::table::{Atomics, Reader, ViewMut, Word};
 use crate::vector::vectorised;
-use crate::{Builder, Error, Shape, VectorLevel};
+use crate::{Builder, Error, HashFunction, Shape, VectorLevel};
 
 /// A Bloom filter that keeps a key's bits in one block, so that a key costs one cache miss.
 ///
@@ -72,6 +73,10 @@ fn checked_block_bits(bits: u64) -> Result<u32, Error> {
 impl Sizing for BlockedShape {
     type Options = Options;
 
+    fn build_with_hash(&self, hash: HashFunction, seed: u64) -> Result<Blocked, Error> {
+        Blocked::allocate(*self, hash, seed)
+    }
+
     fn size(request: Request, options: &Options) -> Result<Self, Error> {
         let block_bits = checked_block_bits(options.block_bits.unwrap_or(512).into())?;
         let search = Search {
@@ -97,7 +102,7 @@ impl Shape for BlockedShape {
     }
 
     fn build(&self, seed: u64) -> Result<Blocked, Error> {
-        Blocked::allocate(*self, seed)
+        self.build_with_hash(HashFunction::Standard, seed)
     }
 }
 
@@ -131,6 +136,26 @@ impl Layout for BlockedShape {
 
     fn cells(self) -> u64 {
         self.bits()
+    }
+
+    fn chance_of_a_cell(self) -> f64 {
+        at_least_once(self.hashes.into(), 1.0 / f64::from(self.block_bits)) / self.blocks as f64
+    }
+
+    fn rate_of(self, level: VectorLevel, table: impl Reader) -> f64 {
+        // At `n`, the number of blocks with `n` bits set.
+        let blocks = vectorised!(level, {
+            let (mut blocks, mut words) = ([0_u64; 513], table.words(self.bits() / 64));
+            for _ in 0..self.blocks {
+                let block = words.by_ref().take(self.block_bits as usize / 64);
+                blocks[block.map(u64::count_ones).sum::<u32>() as usize] += 1;
+            }
+            blocks
+        });
+        let rate =
+            |set: u32| (f64::from(set) / f64::from(self.block_bits)).powi(self.hashes as i32);
+        (0..=self.block_bits).map(|set| blocks[set as usize] as f64 * rate(set)).sum::<f64>()
+            / self.blocks as f64
     }
 
     #[inline(always)]

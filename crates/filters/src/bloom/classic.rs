@@ -10,11 +10,12 @@ use crate::batch::Chunk;
 use crate::builder::{Request, Sizing, setters};
 use crate::error::within;
 use crate::limits::MAX_BITS;
+use crate::probability::at_least_once;
 use crate::scaling::Scaling;
 use crate::stored::Stored;
-use crate::table::{View, ViewMut};
+use crate::table::{Atomics, Reader, ViewMut, Word};
 use crate::vector::vectorised;
-use crate::{Builder, Error, Shape, VectorLevel};
+use crate::{Builder, Error, HashFunction, Shape, VectorLevel};
 
 /// The classic Bloom filter, in which a key sets k bits anywhere in a table of m.
 ///
@@ -76,6 +77,10 @@ impl Builder<BloomShape> {
 impl Sizing for BloomShape {
     type Options = Options;
 
+    fn build_with_hash(&self, hash: HashFunction, seed: u64) -> Result<Bloom, Error> {
+        Bloom::allocate(*self, hash, seed)
+    }
+
     fn size(request: Request, options: &Options) -> Result<Self, Error> {
         let rate = |bytes: u64, hashes, keys| {
             Self { bits: options.bits.unwrap_or(8 * bytes), hashes }.fp_rate(keys)
@@ -103,7 +108,7 @@ impl Shape for BloomShape {
     }
 
     fn build(&self, seed: u64) -> Result<Bloom, Error> {
-        Bloom::allocate(*self, seed)
+        self.build_with_hash(HashFunction::Standard, seed)
     }
 }
 
@@ -139,6 +144,14 @@ impl Layout for BloomShape {
 
     fn cells(self) -> u64 {
         self.bits
+    }
+
+    fn chance_of_a_cell(self) -> f64 {
+        at_least_once(self.hashes.into(), 1.0 / self.bits as f64)
+    }
+
+    fn rate_of(self, level: VectorLevel, table: impl Reader) -> f64 {
+        (self.count_set(level, table) as f64 / self.bits as f64).powi(self.hashes as i32)
     }
 
     #[inline(always)]

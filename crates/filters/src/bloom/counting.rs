@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::layout::Merge;
 use super::probes::{Probes, probing_layout};
 use super::rounds::Rounds;
 use super::sizing::Search;
@@ -10,11 +11,12 @@ use crate::batch::{Chunk, LONG_CHUNK, for_chunks};
 use crate::builder::{Request, Sizing, setters};
 use crate::error::within;
 use crate::limits::{MAX_BITS, MAX_HASHES};
+use crate::probability::at_least_once;
 use crate::scaling::Scaling;
 use crate::stored::Stored;
-use crate::table::{Table, View, ViewMut};
+use crate::table::{Atomics, Reader, Table, View, ViewMut, Word};
 use crate::vector::vectorised;
-use crate::{Builder, Error, Key, Remove, Shape, VectorLevel};
+use crate::{Builder, Error, HashFunction, Key, Remove, Shape, VectorLevel};
 
 /// A Bloom filter with counters for bits, which can remove keys.
 ///
@@ -104,6 +106,10 @@ impl Builder<CountingShape> {
 impl Sizing for CountingShape {
     type Options = Options;
 
+    fn build_with_hash(&self, hash: HashFunction, seed: u64) -> Result<Counting, Error> {
+        Counting::allocate(*self, hash, seed)
+    }
+
     fn size(request: Request, options: &Options) -> Result<Self, Error> {
         let counter_bits = within("counter_bits", options.counter_bits.unwrap_or(4), COUNTER_BITS)?;
         // The fewest counters that fill whole bytes.
@@ -130,7 +136,7 @@ impl Shape for CountingShape {
     }
 
     fn build(&self, seed: u64) -> Result<Counting, Error> {
-        Counting::allocate(*self, seed)
+        self.build_with_hash(HashFunction::Standard, seed)
     }
 }
 
@@ -166,6 +172,11 @@ impl Probes for CountingShape {
     fn raised(self, word: u64, unit: u64) -> u64 {
         word + if !word & (unit * self.saturated()) == 0 { 0 } else { unit }
     }
+
+    #[inline(always)]
+    fn raise_shared(self, table: Atomics<'_, impl Word>, offset: u64, unit: u64) -> bool {
+        table.raise_counter(8 * offset + u64::from(unit.trailing_zeros()), self.counter_bits)
+    }
 }
 
 impl Layout for CountingShape {
@@ -182,8 +193,29 @@ impl Layout for CountingShape {
         !self.all_set(table.read(), hash) && self.raise_all(table, hash)
     }
 
-    fn count_set(self, level: VectorLevel, table: &Table) -> u64 {
-        let table = table.view();
+    fn chance_of_a_cell(self) -> f64 {
+        at_least_once(self.hashes.into(), 1.0 / self.counters as f64)
+    }
+
+    fn rate_of(self, level: VectorLevel, table: impl Reader) -> f64 {
+        (self.count_set(level, table) as f64 / self.counters as f64).powi(self.hashes as i32)
+    }
+
+    /// Counters add up, or the lower one stays, so that every key of the result can still be removed.
+    fn merge(self, how: Merge, table: &mut Table, other: View<'_>) {
+        let mut table = table.view_mut();
+        for bit in (0..self.counters).map(|counter| counter * u64::from(self.counter_bits)) {
+            let [ours, theirs] =
+                [table.read(), other].map(|each| self.count(each.bits_from(bit), 0));
+            let merged = match how {
+                Merge::Union => (ours + theirs).min(self.saturated()),
+                Merge::Intersection => ours.min(theirs),
+            };
+            table.flip(bit, ours ^ merged);
+        }
+    }
+
+    fn count_set(self, level: VectorLevel, table: impl Reader) -> u64 {
         vectorised!(level, {
             let mut set = 0;
             for counter in 0..self.counters {

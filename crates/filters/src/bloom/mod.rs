@@ -4,36 +4,49 @@ mod blocked;
 mod classic;
 mod counting;
 mod layout;
+mod merge;
 mod model;
 mod parallel;
 mod probes;
 mod rounds;
+mod shared;
 mod sizing;
 mod split_block;
+mod stored;
 
 use std::fmt;
-use std::io::{self, Read, Seek, Write};
 
 pub use blocked::{Blocked, BlockedShape};
 pub use classic::{Bloom, BloomShape};
 pub use counting::{Counting, CountingShape};
 use layout::Layout;
+pub use shared::SharedFilter;
 pub use split_block::{SplitBlock, SplitBlockShape};
 
 use crate::batch::{SHORTEST, for_chunks};
-use crate::key::Hasher;
-use crate::table::Table;
+use crate::hash::Hasher;
+use crate::iter::for_batches;
+use crate::table::{Bytes, Storage, Table};
 use crate::traits::one_answer_each;
-use crate::{Attempt, Builder, Error, Fill, Filter, Full, Insert, InsertNew, Key};
-use crate::{LoadError, OnFull, Rejected, Save, Shape, VectorLevel, stored};
+use crate::{
+    Attempt, Builder, Error, Estimate, Fill, Filter, Full, HashFunction, Insert, InsertNew, Key,
+};
+use crate::{New, OnFull, Rejected, Shape, VectorLevel};
+
+/// The shape of any filter of the Bloom family, as a bound for generic code.
+pub trait BloomKind: Layout {}
+
+impl<S: Layout> BloomKind for S {}
 
 /// A filter of the Bloom family: [`Bloom`], [`SplitBlock`], [`Blocked`] or [`Counting`].
 ///
 /// It accepts any number of keys. Past its capacity, its false-positive rate rises towards 1.
-#[derive(Clone, Debug)]
-pub struct BloomFilter<S> {
+///
+/// `T` is where its table is: owned, [borrowed](crate::Viewable) or [shared](Self::into_shared).
+#[derive(Clone, Copy, Debug)]
+pub struct BloomFilter<S, T = Table> {
     shape: S,
-    table: Table,
+    table: T,
     hasher: Hasher,
     level: VectorLevel,
 }
@@ -55,12 +68,19 @@ impl<S: Layout> BloomFilter<S> {
         Builder::default()
     }
 
-    fn allocate(shape: S, seed: u64) -> Result<Self, Error> {
-        Ok(Self::with_table(shape, seed, Table::zeroed(shape.memory_bytes())?))
+    fn allocate(shape: S, hash: HashFunction, seed: u64) -> Result<Self, Error> {
+        Ok(Self::with_table(shape, Hasher::new(hash, seed), Table::zeroed(shape.memory_bytes())?))
     }
 
-    fn with_table(shape: S, seed: u64, table: Table) -> Self {
-        Self { shape, table, hasher: Hasher::new(seed), level: VectorLevel::current() }
+    /// Forgets every key.
+    pub fn clear(&mut self) {
+        self.table.view_mut().clear();
+    }
+}
+
+impl<S: Layout, T: Storage> BloomFilter<S, T> {
+    fn with_table(shape: S, hasher: Hasher, table: T) -> Self {
+        Self { shape, table, hasher, level: VectorLevel::current() }
     }
 
     /// Is the batch too short to be worth chunking? Longer chunks take longer to set up.
@@ -73,6 +93,11 @@ impl<S: Layout> BloomFilter<S> {
         self.shape
     }
 
+    /// The hash function.
+    pub fn hash_function(&self) -> HashFunction {
+        self.hasher.function
+    }
+
     /// The seed of the hash function.
     pub fn seed(&self) -> u64 {
         self.hasher.seed
@@ -80,17 +105,7 @@ impl<S: Layout> BloomFilter<S> {
 
     /// The number of bits, or counters, that are not zero. This reads the whole table.
     pub fn bits_set(&self) -> u64 {
-        self.shape.count_set(self.level, &self.table)
-    }
-
-    /// The table, with bit `i` at bit `i % 8` of byte `i / 8`.
-    pub fn as_bytes(&self) -> &[u8] {
-        self.table.bytes()
-    }
-
-    /// Forgets every key.
-    pub fn clear(&mut self) {
-        self.table.view_mut().clear();
+        self.shape.count_set(self.level, self.table.reader())
     }
 
     /// Uses these vector instructions from now on.
@@ -99,10 +114,23 @@ impl<S: Layout> BloomFilter<S> {
     }
 }
 
-impl<S: Layout> Filter for BloomFilter<S> {
+impl<S: Layout, T: Bytes> BloomFilter<S, T> {
+    /// The table, with bit `i` at bit `i % 8` of byte `i / 8`.
+    pub fn as_bytes(&self) -> &[u8] {
+        self.table.view().bytes(self.shape.memory_bytes())
+    }
+}
+
+impl<S: Layout + Shape<Filter = Self>> New for BloomFilter<S> {
+    fn new(capacity: u64, fp_target: f64) -> Result<Self, Error> {
+        Self::new(capacity, fp_target)
+    }
+}
+
+impl<S: Layout, T: Storage> Filter for BloomFilter<S, T> {
     #[inline(always)]
     fn contains(&self, key: impl Key) -> bool {
-        self.shape.test(self.level, self.table.view(), self.hasher.hash(&key))
+        self.shape.test(self.level, self.table.reader(), self.hasher.hash(&key))
     }
 
     fn contains_batch<K: Key>(&self, keys: &[K], found: &mut [bool]) {
@@ -112,7 +140,7 @@ impl<S: Layout> Filter for BloomFilter<S> {
         }
         for_chunks(keys, self.shape.chunk_len(), self.hasher, self.level, |chunk| {
             let found = &mut found[chunk.positions()];
-            self.shape.test_chunk(self.level, self.table.view(), chunk, found);
+            self.shape.test_chunk(self.level, self.table.reader(), chunk, found);
         });
     }
 
@@ -122,6 +150,21 @@ impl<S: Layout> Filter for BloomFilter<S> {
 
     fn fill(&self) -> Option<Fill> {
         Some(Fill::Bits { set: self.bits_set(), total: self.shape.cells() })
+    }
+}
+
+impl<S: Layout, T: Storage> Estimate for BloomFilter<S, T> {
+    fn estimated_len(&self) -> f64 {
+        let set = self.bits_set() as f64 / self.shape.cells() as f64;
+        if set == 1.0 {
+            f64::INFINITY
+        } else {
+            ((-set).ln_1p() / (-self.shape.chance_of_a_cell()).ln_1p()).abs()
+        }
+    }
+
+    fn current_fp_rate(&self) -> f64 {
+        self.shape.rate_of(self.level, self.table.reader())
     }
 }
 
@@ -167,17 +210,23 @@ impl<S: Layout> InsertNew for BloomFilter<S> {
     }
 }
 
-impl<S: Layout> Save for BloomFilter<S> {
-    fn save(&self, out: impl Write) -> io::Result<()> {
-        stored::write(self.shape, self.seed(), &self.table, out)
-    }
-
-    fn load(input: impl Read + Seek) -> Result<Self, LoadError> {
-        stored::read(input).map(|(shape, seed, table)| Self::with_table(shape, seed, table))
+/// Inserts the keys at the speed of a batch.
+impl<S: Layout, K: Key> Extend<K> for BloomFilter<S> {
+    fn extend<I: IntoIterator<Item = K>>(&mut self, keys: I) {
+        for_batches(keys, |keys| _ = self.insert_batch(keys));
     }
 }
 
-impl<S: Layout> fmt::Display for BloomFilter<S> {
+/// Filters are equal if their shapes, hash functions, seeds and tables are.
+impl<S: Layout, T: Bytes, U: Bytes> PartialEq<BloomFilter<S, U>> for BloomFilter<S, T> {
+    fn eq(&self, other: &BloomFilter<S, U>) -> bool {
+        (self.shape, self.hasher, self.as_bytes()) == (other.shape, other.hasher, other.as_bytes())
+    }
+}
+
+impl<S: Layout, T: Bytes> Eq for BloomFilter<S, T> {}
+
+impl<S: Layout, T: Storage> fmt::Display for BloomFilter<S, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let set = self.bits_set();
         let percent = 100.0 * set as f64 / self.shape.cells() as f64;

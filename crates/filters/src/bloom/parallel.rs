@@ -12,7 +12,7 @@ use fearless_simd::prelude::*;
 use super::{BloomFilter, Layout};
 use crate::batch::{CHUNK, for_chunks};
 use crate::buffer::Buffer;
-use crate::table::{GUARD, ViewMut};
+use crate::table::{Bytes, GUARD, Reader, ViewMut};
 use crate::vector::with_simd;
 use crate::{Insert, Key, KeyHash, KeyView, VectorLevel};
 
@@ -70,7 +70,7 @@ impl<S: Layout + Send + Sync> BloomFilter<S> {
         });
         for (offset, argument) in borders.into_iter().flatten() {
             let mut buffer = Buffer::<u64, 1>::new();
-            let offsets = table.read().offsets(&mut buffer, 1, |_| offset);
+            let offsets = table.read().offsets(GUARD, &mut buffer, 1, |_| offset);
             shape.apply(level, table.reborrow(), offsets, &[argument]);
         }
     }
@@ -170,7 +170,7 @@ impl<S: Layout> Region<'_, S> {
     /// Makes the first `count` writes of the queue.
     fn apply(&mut self, count: usize) {
         let (queue, mut buffer) = (&mut self.queue, Buffer::<u64, CHUNK>::new());
-        let offsets = self.table.read().offsets(&mut buffer, count, |i| queue.offsets[i]);
+        let offsets = self.table.read().offsets(GUARD, &mut buffer, count, |i| queue.offsets[i]);
         self.shape.apply(self.level, self.table.reborrow(), offsets, &queue.arguments[..count]);
         queue.offsets.copy_within(count..queue.len, 0);
         queue.arguments.copy_within(count..queue.len, 0);

@@ -1,8 +1,8 @@
 //! Code shared by the filters that visit a key's cells one by one: `bloom`, `counting` and `blocked`.
 
-use crate::key::MULTIPLIER;
+use crate::hash::MULTIPLIER;
 use crate::scaling::Scaling;
-use crate::table::{View, ViewMut};
+use crate::table::{Atomics, Reader, ViewMut, Word};
 
 /// `start` times each of the first `count` powers of [`MULTIPLIER`].
 ///
@@ -75,7 +75,7 @@ pub(super) trait Probes: Copy {
     /// In cache, a mispredicted early exit costs more than the probes that it saves, unless there
     /// are many. Beyond the cache, each probe saved is a miss.
     #[inline(always)]
-    fn all_set(self, table: View<'_>, hash: u64) -> bool {
+    fn all_set(self, table: impl Reader, hash: u64) -> bool {
         if self.is_one_word() {
             let (offset, mask) = self.word_of(hash);
             return mask & !table.word(offset) == 0;
@@ -110,6 +110,24 @@ pub(super) trait Probes: Copy {
         }
         seen == 0
     }
+
+    /// Raises one cell of a shared table, as [`raised`](Self::raised) would, and says whether it was zero.
+    #[inline(always)]
+    fn raise_shared(self, table: Atomics<'_, impl Word>, offset: u64, unit: u64) -> bool {
+        table.set_bits(offset, unit)
+    }
+
+    /// [`raise_all`](Self::raise_all) for a shared table.
+    #[inline(always)]
+    fn raise_all_shared(self, table: Atomics<'_, impl Word>, hash: u64) -> bool {
+        if self.is_one_word() {
+            let (offset, mask) = self.word_of(hash);
+            return table.set_bits(offset, mask);
+        }
+        self.cells_of(hash).fold(false, |is_new, (offset, shift)| {
+            is_new | self.raise_shared(table, offset, 1 << shift)
+        })
+    }
 }
 
 /// Implements the [`Layout`](super::Layout) methods that are the same for every [`Probes`].
@@ -121,7 +139,7 @@ macro_rules! probing_layout {
         }
 
         #[inline(always)]
-        fn test(self, _: VectorLevel, table: View<'_>, hash: u64) -> bool {
+        fn test(self, _: VectorLevel, table: impl Reader, hash: u64) -> bool {
             self.all_set(table, hash)
         }
 
@@ -130,10 +148,22 @@ macro_rules! probing_layout {
             self.raise(table, hash);
         }
 
+        #[inline(always)]
+        fn set_shared(self, _: VectorLevel, table: Atomics<'_, impl Word>, hash: u64) -> bool {
+            self.raise_all_shared(table, hash)
+        }
+
+        fn apply_shared(self, _: VectorLevel, table: Atomics<'_>, offsets: &[u64], units: &[u64]) {
+            offsets
+                .iter()
+                .zip(units)
+                .for_each(|(&offset, &unit)| _ = self.raise_shared(table, offset, unit));
+        }
+
         fn test_chunk(
             self,
             level: VectorLevel,
-            table: View<'_>,
+            table: impl Reader,
             chunk: Chunk<'_>,
             found: &mut [bool],
         ) {

@@ -3,9 +3,9 @@
 use super::probes::{Probes, bit_in_word, draws};
 use crate::batch::{Chunk, LONG_CHUNK};
 use crate::buffer::Buffer;
-use crate::key::MULTIPLIER;
+use crate::hash::MULTIPLIER;
 use crate::scaling::Scaling;
-use crate::table::{Offsets, View, ViewMut};
+use crate::table::{Offsets, Reader, ViewMut};
 
 type Stage = Buffer<u64, LONG_CHUNK>;
 
@@ -27,14 +27,15 @@ pub(super) trait Rounds: Probes {
     #[inline(always)]
     fn probe_each<'a>(
         self,
-        table: View<'_>,
+        table: impl Reader,
         hashes: &[u64],
         factor: u64,
         buffers: &'a mut [Stage; 2],
     ) -> (Offsets<'a>, &'a [u64]) {
         let [bits, offsets] = buffers;
         let bits = self.locate_each(hashes, factor, bits);
-        let offsets = table.offsets(offsets, bits.len(), |i| self.split(bits[i]).0);
+        let offsets =
+            table.offsets(size_of::<u64>(), offsets, bits.len(), |i| self.split(bits[i]).0);
         if table.needs_prefetch() && (factor == MULTIPLIER || !Self::ONE_LINE) {
             offsets.each().iter().for_each(|&offset| table.prefetch(offset));
         }
@@ -45,7 +46,7 @@ pub(super) trait Rounds: Probes {
     #[inline(always)]
     fn words_of<'a>(
         self,
-        table: View<'_>,
+        table: impl Reader,
         hashes: &[u64],
         buffers: &'a mut [Stage; 2],
         masks: &'a mut Stage,
@@ -65,7 +66,7 @@ pub(super) trait Rounds: Probes {
     /// Tests one probe of every key, and repeats with the keys that are left. An absent key fails
     /// after about two probes, and no branch depends on one key's answer.
     #[inline(always)]
-    fn test_in_rounds(self, table: View<'_>, hashes: &[u64], found: &mut [bool]) {
+    fn test_in_rounds(self, table: impl Reader, hashes: &[u64], found: &mut [bool]) {
         let (mut live, mut passed, mut places) =
             (Stage::new(), Stage::new(), Buffer::<u16, LONG_CHUNK>::new());
         let (mut buffers, mut words) = ([Stage::new(), Stage::new()], Stage::new());

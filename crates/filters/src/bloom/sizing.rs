@@ -20,7 +20,9 @@ impl<Rate: Fn(u64, u32, u64) -> f64> Search<Rate> {
     /// The number of units and of probes that serve the request best.
     pub(super) fn solve(&self, request: Request) -> Result<(u64, u32), Error> {
         let (Some(capacity), Some(goal)) = (request.capacity, request.goal) else {
-            return Err(Error::Unclear("give a capacity, and an fp_target or a bits_budget"));
+            return Err(Error::Unclear(
+                "the filter needs a capacity, and an fp_target or a bits_budget",
+            ));
         };
         self.check_hashes()?;
         let rate = |units| (self.rate)(units, self.best_hashes(units, capacity), capacity);
@@ -58,7 +60,7 @@ impl<Rate: Fn(u64, u32, u64) -> f64> Search<Rate> {
     pub(super) fn hashes_for(&self, units: u64, request: Request) -> Result<u32, Error> {
         self.check_hashes()?;
         (self.hashes.or_else(|| Some(self.best_hashes(units, request.capacity?))))
-            .ok_or(Error::Unclear("with bits, give hashes or a capacity"))
+            .ok_or(Error::Unclear("a filter of given bits needs hashes or a capacity"))
     }
 
     fn check_hashes(&self) -> Result<u32, Error> {

@@ -1,5 +1,6 @@
 //! Parquet's split-block Bloom filter: one bit in each of the 8 words of a 256-bit block.
 
+use std::borrow::Borrow;
 use std::fmt;
 
 use fearless_simd::{prelude::*, u32x8};
@@ -13,9 +14,9 @@ use crate::error::within;
 use crate::limits::MAX_SPLIT_BLOCKS;
 use crate::probability::{at_least_once, binomial_mean, either};
 use crate::stored::Stored;
-use crate::table::{Offsets, Unaligned, View, ViewMut};
+use crate::table::{Atomics, Block, Offsets, Reader, ViewMut, Word};
 use crate::vector::{vectorised, with_simd};
-use crate::{Error, Shape, VectorLevel};
+use crate::{Error, HashFunction, Shape, VectorLevel};
 
 /// The split-block Bloom filter of Apache Parquet, and the fastest filter here.
 ///
@@ -51,7 +52,7 @@ impl SplitBlockShape {
     #[inline(always)]
     fn prepare<'a>(
         self,
-        table: View<'_>,
+        table: impl Reader,
         chunk: Chunk<'_>,
         buffer: &'a mut Buffer<u64, CHUNK>,
     ) -> Offsets<'a> {
@@ -59,11 +60,11 @@ impl SplitBlockShape {
             let ahead = buffer.fill(chunk.ahead.len(), |i| self.locate(chunk.ahead[i]));
             ahead.iter().for_each(|&offset| table.prefetch(offset));
         }
-        table.offsets(buffer, chunk.hashes.len(), |i| self.locate(chunk.hashes[i]))
+        table.offsets(size_of::<Block>(), buffer, chunk.hashes.len(), |i| {
+            self.locate(chunk.hashes[i])
+        })
     }
 }
-
-type Block = Unaligned<[u32; 8]>;
 
 /// The key's bit in each word, from the bottom half of its hash.
 #[inline(always)]
@@ -99,9 +100,46 @@ fn add_each<S: Simd>(simd: S, mut table: ViewMut<'_>, offsets: Offsets<'_>, hash
     );
 }
 
+/// Returns whether the key was new.
+#[inline(always)]
+fn add_shared<S: Simd>(simd: S, table: Atomics<'_, impl Word>, offset: u64, hash: u64) -> bool {
+    let bits = <[u32; 8]>::from(pattern(simd, hash));
+    let set = |i: usize| {
+        table.set_bits(offset + 4 * i as u64, u64::from(bits[i]) | u64::from(bits[i + 1]) << 32)
+    };
+    set(0) | set(2) | set(4) | set(6)
+}
+
 impl Layout for SplitBlockShape {
     fn cells(self) -> u64 {
         self.bits()
+    }
+
+    fn chance_of_a_cell(self) -> f64 {
+        8.0 / self.bits() as f64
+    }
+
+    fn rate_of(self, level: VectorLevel, table: impl Reader) -> f64 {
+        vectorised!(level, {
+            let mut passing = 0.0;
+            for offset in (0..self.memory_bytes()).step_by(BLOCK_BYTES as usize) {
+                let words: [u32; 8] = table.block(offset).borrow().0;
+                passing +=
+                    words.iter().map(|word| u64::from(word.count_ones())).product::<u64>() as f64;
+            }
+            passing / 32_f64.powi(8) / f64::from(self.blocks)
+        })
+    }
+
+    #[inline(always)]
+    fn set_shared(self, level: VectorLevel, table: Atomics<'_, impl Word>, hash: u64) -> bool {
+        with_simd!(level, simd => add_shared(simd, table, self.locate(hash), hash))
+    }
+
+    fn apply_shared(self, level: VectorLevel, table: Atomics<'_>, offsets: &[u64], hashes: &[u64]) {
+        with_simd!(level, simd => for (&offset, &hash) in offsets.iter().zip(hashes) {
+            add_shared(simd, table, offset, hash);
+        });
     }
 
     #[inline(always)]
@@ -110,8 +148,9 @@ impl Layout for SplitBlockShape {
     }
 
     #[inline(always)]
-    fn test(self, level: VectorLevel, table: View<'_>, hash: u64) -> bool {
-        let block = table.get(self.locate(hash));
+    fn test(self, level: VectorLevel, table: impl Reader, hash: u64) -> bool {
+        let block = table.block(self.locate(hash));
+        let block = block.borrow();
         with_simd!(level, simd => holds(simd, block, hash))
     }
 
@@ -127,11 +166,17 @@ impl Layout for SplitBlockShape {
         with_simd!(level, simd => add(simd, block, hash))
     }
 
-    fn test_chunk(self, level: VectorLevel, table: View<'_>, chunk: Chunk<'_>, found: &mut [bool]) {
+    fn test_chunk(
+        self,
+        level: VectorLevel,
+        table: impl Reader,
+        chunk: Chunk<'_>,
+        found: &mut [bool],
+    ) {
         with_simd!(level, simd => {
             let mut buffer = Buffer::new();
             let offsets = self.prepare(table, chunk, &mut buffer);
-            table.test_each(offsets, chunk.hashes, found, #[inline(always)] |block, hash| holds(simd, block, hash));
+            table.test_blocks(offsets, chunk.hashes, found, #[inline(always)] |block, hash| holds(simd, block, hash));
         });
     }
 
@@ -183,6 +228,10 @@ impl Layout for SplitBlockShape {
 impl Sizing for SplitBlockShape {
     type Options = ();
 
+    fn build_with_hash(&self, hash: HashFunction, seed: u64) -> Result<SplitBlock, Error> {
+        SplitBlock::allocate(*self, hash, seed)
+    }
+
     fn size(request: Request, (): &()) -> Result<Self, Error> {
         let search = Search {
             unit_bytes: BLOCK_BYTES,
@@ -223,7 +272,7 @@ impl Shape for SplitBlockShape {
     }
 
     fn build(&self, seed: u64) -> Result<SplitBlock, Error> {
-        SplitBlock::allocate(*self, seed)
+        self.build_with_hash(HashFunction::Standard, seed)
     }
 }
 

@@ -62,7 +62,7 @@ fn wide(a: u32, b: u32) -> u64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::key::mix;
+    use crate::hash::mix;
 
     #[test]
     fn other_bucket_is_its_own_inverse_at_every_size() {

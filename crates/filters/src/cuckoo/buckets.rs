@@ -4,7 +4,7 @@ use std::hint::select_unpredictable;
 
 use super::Layout;
 use super::addressing::{Addressing, Spot};
-use crate::table::{View, ViewMut};
+use crate::table::{Reader, View, ViewMut};
 
 /// How a cuckoo filter picks a bucket, and makes room when both are full.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

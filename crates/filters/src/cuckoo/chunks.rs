@@ -9,7 +9,7 @@ use super::loaded::{Loaded, Stage};
 use super::{Eviction, Layout};
 use crate::batch::Chunk;
 use crate::scaling::Scaling;
-use crate::table::{View, ViewMut};
+use crate::table::{Reader, View, ViewMut};
 use crate::vector::vectorised;
 use crate::{Attempt, OnFull, VectorLevel};
 
@@ -32,6 +32,11 @@ impl Spots<'_> {
         Spot { first: self.first[i], second: self.second[i], fingerprint: self.fingerprints[i] }
     }
 }
+
+/// Tells the compiler that the branch which calls this is seldom taken.
+#[cold]
+#[inline(always)]
+fn rarely() {}
 
 /// Keys that need an eviction: each one's position in the batch, and its hash.
 pub(super) type Waiting = Vec<(usize, u64)>;
@@ -144,7 +149,7 @@ impl<L: Layout> Buckets<L> {
                 table.store(offsets[i], new[i].to_le());
                 new[i] != old[i]
             } else {
-                std::hint::cold_path();
+                rarely();
                 change.apply(layout, table.reborrow(), spots.get(i))
             };
             then(table.reborrow(), i, made)?;

@@ -7,7 +7,7 @@ use super::addressing::Spot;
 use super::buckets::{Buckets, Eviction, by_width};
 use super::layout::Resident;
 use crate::batch::CHUNK;
-use crate::key::MULTIPLIER;
+use crate::hash::MULTIPLIER;
 use crate::table::{View, ViewMut};
 use crate::vector::vectorised;
 use crate::{Attempt, VectorLevel};

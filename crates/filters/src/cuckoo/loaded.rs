@@ -2,7 +2,7 @@
 
 use crate::batch::CHUNK;
 use crate::buffer::Buffer;
-use crate::table::View;
+use crate::table::{Reader, View};
 
 /// A buffer with one value for each key of a chunk.
 pub(super) type Stage<T = u64> = Buffer<T, CHUNK>;
@@ -29,11 +29,14 @@ impl<'a> Loaded<'a> {
     ) -> Self {
         let [starts, offsets, words] = stages;
         let starts = starts.fill(buckets.len(), |i| start(buckets[i]));
-        let words = table.gather(table.offsets(offsets, starts.len(), |i| starts[i] / 8), words);
+        let words = table.gather(
+            table.offsets(size_of::<u64>(), offsets, starts.len(), |i| starts[i] / 8),
+            words,
+        );
         Self { starts, words }
     }
 
-    /// The bits of the `i`th bucket, as [`View::bits_from`] would return them.
+    /// The bits of the `i`th bucket, as [`Reader::bits_from`] would return them.
     #[inline(always)]
     pub(super) fn bits(self, i: usize) -> u64 {
         self.words[i] >> (self.starts[i] % 8)

@@ -29,12 +29,19 @@ pub use sorted::SortedBuckets;
 
 use crate::batch::{CHUNK, SHORTEST, for_chunks, try_for_chunks};
 use crate::error::within;
-use crate::key::Hasher;
+use crate::hash::Hasher;
 use crate::limits::MAX_SWAPS;
-use crate::table::Table;
+use crate::table::{Bytes, Table};
 use crate::traits::one_answer_each;
-use crate::{Attempt, Builder, Error, Fill, Filter, Full, Insert, Key, OnFull, Rejected};
-use crate::{Remove, Shape, VectorLevel};
+use crate::{
+    Attempt, Builder, Error, Estimate, Fill, Filter, Full, HashFunction, Insert, Key, KeyHash,
+};
+use crate::{New, OnFull, Rejected, Remove, Shape, VectorLevel};
+
+/// The layout of any filter of the cuckoo family, as a bound for generic code.
+pub trait CuckooKind: Layout {}
+
+impl<L: Layout> CuckooKind for L {}
 
 /// The cuckoo filter of Fan, Andersen, Kaminsky and Mitzenmacher (2014), with any number of buckets.
 ///
@@ -66,25 +73,30 @@ pub type Windowed = CuckooFilter<Windows>;
 /// A filter of the cuckoo family: [`Cuckoo`], [`SemiSorted`] or [`Windowed`].
 ///
 /// It is a multiset: each insert stores a copy, and one key has room for at most
-/// `2 * bucket_size` copies. An insert that fails changes nothing.
-#[derive(Clone, Debug)]
-pub struct CuckooFilter<L> {
+/// `2 * bucket_size` copies. An insert that fails changes nothing. If keys repeat, use
+/// [`try_insert_new`](Self::try_insert_new).
+///
+/// `T` is where its table is: owned or [borrowed](crate::Viewable).
+#[derive(Clone, Copy, Debug)]
+pub struct CuckooFilter<L, T = Table> {
     shape: CuckooShape<L>,
     buckets: Buckets<L>,
-    table: Table,
+    table: T,
     hasher: Hasher,
     level: VectorLevel,
+    /// Kept only for a table that is owned.
     len: u64,
 }
 
 impl<L: Layout> CuckooFilter<L> {
     /// The smallest filter that takes `capacity` keys with a false-positive rate of at most
-    /// `fp_target`. The chance that it rejects one of that many distinct keys is below 1e-6.
+    /// `fp_target`: the [`CuckooShape::smallest`]. The chance that it rejects one of that many distinct keys
+    /// is below 1e-6.
     ///
     /// # Errors
     /// If a value is out of range, or the system refuses the memory.
     pub fn new(capacity: u64, fp_target: f64) -> Result<Self, Error> {
-        Self::builder().capacity(capacity).fp_target(fp_target).build()
+        CuckooShape::smallest(capacity, fp_target)?.build(0)
     }
 
     /// A filter for `capacity` keys with 16-bit fingerprints, for a rate of about 0.01%.
@@ -92,59 +104,29 @@ impl<L: Layout> CuckooFilter<L> {
     /// # Errors
     /// If the capacity is out of range, or the system refuses the memory.
     pub fn with_capacity(capacity: u64) -> Result<Self, Error> {
-        Self::builder().capacity(capacity).build()
+        Self::builder().capacity(capacity).eviction(Eviction::BreadthFirst).build()
     }
 
-    /// A builder, to set any parameter.
+    /// A builder, to set any parameter. Its defaults are the textbook's.
     pub fn builder() -> Builder<CuckooShape<L>> {
         Builder::default()
     }
 
-    fn allocate(shape: CuckooShape<L>, seed: u64) -> Result<Self, Error> {
-        Ok(Self::with_table(shape, seed, Table::zeroed(shape.memory_bytes())?))
+    fn allocate(shape: CuckooShape<L>, hash: HashFunction, seed: u64) -> Result<Self, Error> {
+        Ok(Self::with_table(shape, Hasher::new(hash, seed), Table::zeroed(shape.memory_bytes())?))
     }
 
-    /// Wraps an existing table. The filter's `len` starts at 0, whatever the table holds.
-    fn with_table(shape: CuckooShape<L>, seed: u64, table: Table) -> Self {
-        let hasher = Hasher::new(seed);
-        let buckets = Buckets {
-            layout: L::new(shape.bucket_size, shape.fingerprint_bits),
-            addressing: Addressing::new(shape.buckets, shape.fingerprints(), hasher.salt),
-            bucket_size: shape.bucket_size,
-            max_swaps: shape.max_swaps,
-            eviction: shape.eviction,
-        };
-        Self { shape, buckets, table, hasher, level: VectorLevel::current(), len: 0 }
-    }
-
-    /// The filter's parameters and model.
-    pub fn shape(&self) -> CuckooShape<L> {
-        self.shape
-    }
-
-    /// The seed of the hash function.
-    pub fn seed(&self) -> u64 {
-        self.hasher.seed
-    }
-
-    /// The number of keys stored, counting each copy.
-    pub fn len(&self) -> u64 {
-        self.len
-    }
-
-    /// Is no key stored?
-    pub fn is_empty(&self) -> bool {
-        self.len == 0
-    }
-
-    /// The share of slots in use.
-    pub fn load_factor(&self) -> f64 {
-        self.len as f64 / self.shape.slots() as f64
-    }
-
-    /// The table: the buckets in order, packed from the lowest bit of the first byte.
-    pub fn as_bytes(&self) -> &[u8] {
-        self.table.bytes()
+    /// Stores the key only if it seems absent, and says whether it did. Repeats then take no room.
+    ///
+    /// A new key that is a false positive shares another key's slot. So removing either of them removes both: a
+    /// filter that is filled this way can lose a key to a removal, at about its false-positive rate.
+    ///
+    /// # Errors
+    /// [`Full`] if the key is new and there is no room, which leaves the filter as it was.
+    #[inline]
+    pub fn try_insert_new(&mut self, key: impl Key) -> Result<bool, Full> {
+        let hash = KeyHash(self.hasher.hash(&key));
+        if self.contains(hash) { Ok(false) } else { self.insert(hash).map(|()| true) }
     }
 
     /// Forgets every key.
@@ -162,6 +144,63 @@ impl<L: Layout> CuckooFilter<L> {
         self.buckets.max_swaps = max_swaps;
         Ok(())
     }
+}
+
+impl<L: Layout, T: Bytes> CuckooFilter<L, T> {
+    /// Wraps an existing table. The filter's `len` starts at 0, whatever the table holds.
+    fn with_table(shape: CuckooShape<L>, hasher: Hasher, table: T) -> Self {
+        let buckets = Buckets {
+            layout: L::new(shape.bucket_size, shape.fingerprint_bits),
+            addressing: Addressing::new(shape.buckets, shape.fingerprints(), hasher.salt),
+            bucket_size: shape.bucket_size,
+            max_swaps: shape.max_swaps,
+            eviction: shape.eviction,
+        };
+        Self { shape, buckets, table, hasher, level: VectorLevel::current(), len: 0 }
+    }
+
+    /// The filter's parameters and model.
+    pub fn shape(&self) -> CuckooShape<L> {
+        self.shape
+    }
+
+    /// The hash function.
+    pub fn hash_function(&self) -> HashFunction {
+        self.hasher.function
+    }
+
+    /// The seed of the hash function.
+    pub fn seed(&self) -> u64 {
+        self.hasher.seed
+    }
+
+    /// The number of keys stored, counting each copy. A view reads its whole table to tell.
+    pub fn len(&self) -> u64 {
+        if T::IS_BORROWED { self.count_keys().unwrap_or(self.shape.slots()) } else { self.len }
+    }
+
+    fn count_keys(&self) -> Option<u64> {
+        self.buckets.layout.count_keys(
+            self.table.view(),
+            self.shape.buckets,
+            self.shape.bucket_size,
+        )
+    }
+
+    /// Is no key stored?
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The share of slots in use.
+    pub fn load_factor(&self) -> f64 {
+        self.len() as f64 / self.shape.slots() as f64
+    }
+
+    /// The table: the buckets in order, packed from the lowest bit of the first byte.
+    pub fn as_bytes(&self) -> &[u8] {
+        self.table.view().bytes(self.shape.memory_bytes())
+    }
 
     /// Uses these vector instructions from now on.
     pub fn set_vector_level(&mut self, level: VectorLevel) {
@@ -169,7 +208,23 @@ impl<L: Layout> CuckooFilter<L> {
     }
 }
 
-impl<L: Layout> Filter for CuckooFilter<L> {
+impl<L: Layout> New for CuckooFilter<L> {
+    fn new(capacity: u64, fp_target: f64) -> Result<Self, Error> {
+        Self::new(capacity, fp_target)
+    }
+}
+
+impl<L: Layout, T: Bytes> Estimate for CuckooFilter<L, T> {
+    fn estimated_len(&self) -> f64 {
+        self.len() as f64
+    }
+
+    fn current_fp_rate(&self) -> f64 {
+        self.shape.fp_rate(self.len())
+    }
+}
+
+impl<L: Layout, T: Bytes> Filter for CuckooFilter<L, T> {
     #[inline(always)]
     fn contains(&self, key: impl Key) -> bool {
         let spot = self.buckets.addressing.locate(self.hasher.hash(&key));
@@ -192,7 +247,7 @@ impl<L: Layout> Filter for CuckooFilter<L> {
     }
 
     fn fill(&self) -> Option<Fill> {
-        Some(Fill::Slots { used: self.len, total: self.shape.slots() })
+        Some(Fill::Slots { used: self.len(), total: self.shape.slots() })
     }
 }
 
@@ -281,8 +336,18 @@ impl<L: Layout> Remove for CuckooFilter<L> {
     }
 }
 
-impl<L: Layout> fmt::Display for CuckooFilter<L> {
+/// Filters are equal if their shapes, hash functions, seeds and tables are. The same keys in another order
+/// can give another table.
+impl<L: Layout, T: Bytes, U: Bytes> PartialEq<CuckooFilter<L, U>> for CuckooFilter<L, T> {
+    fn eq(&self, other: &CuckooFilter<L, U>) -> bool {
+        (self.shape, self.hasher, self.as_bytes()) == (other.shape, other.hasher, other.as_bytes())
+    }
+}
+
+impl<L: Layout, T: Bytes> Eq for CuckooFilter<L, T> {}
+
+impl<L: Layout, T: Bytes> fmt::Display for CuckooFilter<L, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}, length {} ({:.1}% full)", self.shape, self.len, 100.0 * self.load_factor())
+        write!(f, "{}, length {} ({:.1}% full)", self.shape, self.len(), 100.0 * self.load_factor())
     }
 }

@@ -3,7 +3,7 @@
 use super::design_load::typical_load;
 use super::{CuckooFilter, CuckooShape, Layout};
 use crate::probability::{at_least_once, with_hash_collisions};
-use crate::{Error, Shape};
+use crate::{Error, HashFunction, Shape, Sizing};
 
 impl<L: Layout> CuckooShape<L> {
     /// The keys that such a filter takes on average before it first rejects one, with the default
@@ -40,6 +40,6 @@ impl<L: Layout> Shape for CuckooShape<L> {
     }
 
     fn build(&self, seed: u64) -> Result<CuckooFilter<L>, Error> {
-        CuckooFilter::allocate(*self, seed)
+        self.build_with_hash(HashFunction::Standard, seed)
     }
 }

@@ -3,7 +3,7 @@
 use super::addressing::Spot;
 use super::layout::{Layout, Resident, Rules};
 use super::loaded::Loaded;
-use crate::table::{View, ViewMut};
+use crate::table::{Reader, View, ViewMut};
 
 /// The layout of a [`Cuckoo`](super::Cuckoo) filter: buckets side by side.
 pub type PlainBuckets = Packed<false>;

@@ -4,6 +4,7 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use super::{Eviction, Layout};
+use crate::stored::Stored;
 
 /// The parameters of a filter of the cuckoo family.
 #[derive(Clone, Copy, Debug)]
@@ -58,6 +59,14 @@ impl<L: Layout> CuckooShape<L> {
         u32::MAX >> (32 - (self.fingerprint_bits - L::RULES.place_bits(self.bucket_size)))
     }
 }
+
+impl<L: Layout> PartialEq for CuckooShape<L> {
+    fn eq(&self, other: &Self) -> bool {
+        self.parameters() == other.parameters()
+    }
+}
+
+impl<L: Layout> Eq for CuckooShape<L> {}
 
 impl<L: Layout> fmt::Display for CuckooShape<L> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

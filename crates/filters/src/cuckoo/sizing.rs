@@ -3,12 +3,12 @@
 use std::marker::PhantomData;
 
 use super::design_load::{default_buckets, is_wide_enough};
-use super::{CuckooShape, Eviction, Layout};
+use super::{CuckooFilter, CuckooShape, Eviction, Layout};
 use crate::builder::{Goal, Request, Sizing, budget_bytes, setters};
 use crate::error::within;
 use crate::limits::{MAX_BUCKETS, MAX_SWAPS};
 use crate::probability::least;
-use crate::{Builder, Error, Shape};
+use crate::{Builder, Error, HashFunction, Shape};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -44,6 +44,10 @@ impl<L: Layout> Builder<CuckooShape<L>> {
 impl<L: Layout> Sizing for CuckooShape<L> {
     type Options = Options;
 
+    fn build_with_hash(&self, hash: HashFunction, seed: u64) -> Result<CuckooFilter<L>, Error> {
+        CuckooFilter::allocate(*self, hash, seed)
+    }
+
     fn size(request: Request, options: &Options) -> Result<Self, Error> {
         let rules = L::RULES;
         let bucket_size = options.bucket_size.unwrap_or(rules.default_bucket_size);
@@ -66,6 +70,9 @@ impl<L: Layout> Sizing for CuckooShape<L> {
         };
         let slots_are_given = options.slots.is_some() || options.design_load.is_some();
         let width_is_given = options.fingerprint_bits.is_some();
+        if width_is_given && (slots_are_given || request.goal.is_none()) {
+            return Ok(shape);
+        }
         let widths: Vec<Self> = if width_is_given {
             vec![shape]
         } else {
@@ -82,7 +89,7 @@ impl<L: Layout> Sizing for CuckooShape<L> {
                 (widths.into_iter().find(|shape| shape.fp_rate(capacity) <= target))
                     .ok_or(Error::TargetTooLow { target, lowest })
             }
-            Some(Goal::BitsBudget(budget)) if !(width_is_given && slots_are_given) => {
+            Some(Goal::BitsBudget(budget)) => {
                 let bytes = budget_bytes(budget, capacity);
                 let needed = 8.0 * widths[0].memory_bytes() as f64 / capacity as f64;
                 let widest = widths.into_iter().rfind(|shape| shape.memory_bytes() <= bytes);
@@ -95,6 +102,44 @@ impl<L: Layout> Sizing for CuckooShape<L> {
 }
 
 impl<L: Layout> CuckooShape<L> {
+    /// The smallest shape that takes `capacity` keys with a rate of at most `fp_target`, over every bucket size from 2
+    /// up, with [`Eviction::BreadthFirst`].
+    ///
+    /// # Errors
+    /// If a value is out of range, or no shape meets the target.
+    pub fn smallest(capacity: u64, fp_target: f64) -> Result<Self, Error> {
+        let builder = CuckooFilter::<L>::builder()
+            .capacity(capacity)
+            .fp_target(fp_target)
+            .eviction(Eviction::BreadthFirst);
+        let sizes = L::RULES.bucket_sizes.filter(|&size| size >= 2);
+        let shapes = sizes.filter_map(|size| builder.clone().bucket_size(size).shape().ok());
+        // If there is none, the default bucket size tells why.
+        shapes
+            .map(|shape| shape.narrowed(fp_target))
+            .min_by_key(Shape::memory_bytes)
+            .map_or_else(|| builder.shape(), Ok)
+    }
+
+    /// Widths are whole bits, so a shape can be well below its target. A bit less, in a table that is a little
+    /// emptier, may then meet it in less memory.
+    fn narrowed(self, fp_target: f64) -> Self {
+        let narrower = Self { fingerprint_bits: self.fingerprint_bits - 1, ..self };
+        if !L::RULES.fingerprint_bits.contains(&narrower.fingerprint_bits)
+            || !is_wide_enough(&narrower)
+        {
+            return self;
+        }
+        let with_pairs = |pairs: u64| Self { buckets: 2 * pairs as u32, ..narrower };
+        let pairs = least(self.buckets() / 2, MAX_BUCKETS / 2, |pairs| {
+            with_pairs(pairs).fp_rate(self.capacity) <= fp_target
+        });
+        pairs
+            .map(with_pairs)
+            .filter(|shape| (shape.memory_bytes() as f64) <= 0.995 * self.memory_bytes() as f64)
+            .unwrap_or(self)
+    }
+
     /// Spends the budget left over by a whole-bit fingerprint width on more buckets, which lowers the rate.
     fn grown_to(self, bytes: u64) -> Self {
         let with_pairs = |pairs: u64| Self { buckets: 2 * pairs as u32, ..self };
@@ -116,7 +161,8 @@ fn table_size<L: Layout>(
     let most_slots = rules.slots(MAX_BUCKETS, bucket_size);
     let default = |capacity| default_buckets(&rules, bucket_size, capacity);
     let Some(slots) = options.slots else {
-        let capacity = capacity.ok_or(Error::Unclear("give a capacity or a number of slots"))?;
+        let capacity =
+            capacity.ok_or(Error::Unclear("the filter needs a capacity or a number of slots"))?;
         let buckets = match options.design_load {
             // The factor keeps 1000 / (1 / 1.2) from rounding up to 1201.
             Some(load) => {
@@ -137,7 +183,9 @@ fn table_size<L: Layout>(
     }
     let capacity = match (capacity, options.design_load) {
         (Some(_), Some(_)) => {
-            return Err(Error::Unclear("give at most two of capacity, slots and design_load"));
+            return Err(Error::Unclear(
+                "at most two of capacity, slots and design_load can be given",
+            ));
         }
         (Some(capacity), None) => capacity,
         (None, Some(load)) => (slots as f64 * load).round() as u64,

@@ -9,7 +9,7 @@ use std::hint::select_unpredictable;
 use super::addressing::Spot;
 use super::layout::{Layout, Resident, Rules};
 use super::loaded::Loaded;
-use crate::table::{View, ViewMut};
+use crate::table::{Reader, View, ViewMut};
 
 const CODE_BITS: u32 = 12;
 

@@ -1,12 +1,13 @@
-//! Saves and loads the filters of the cuckoo family.
+//! Saves, loads and views the filters of the cuckoo family.
 
-use std::io::{self, Read, Seek, Write};
+use std::io::{self, Read, Write};
 
 use super::{CuckooFilter, CuckooShape, Eviction, Layout};
 use crate::error::within;
 use crate::limits::MAX_BUCKETS;
-use crate::stored::{self, Stored};
-use crate::{Error, LoadError, Save};
+use crate::stored::{Head, Open, Source, Stored};
+use crate::table::{Bytes, View};
+use crate::{Error, LoadError, Save, Viewable};
 
 impl<L: Layout> Stored for CuckooShape<L> {
     const KIND: &str = L::RULES.name;
@@ -39,20 +40,30 @@ impl<L: Layout> Stored for CuckooShape<L> {
     }
 }
 
-impl<L: Layout> Save for CuckooFilter<L> {
-    fn save(&self, out: impl Write) -> io::Result<()> {
-        stored::write(self.shape, self.seed(), &self.table, out)
-    }
-
-    fn load(input: impl Read + Seek) -> Result<Self, LoadError> {
-        let (shape, seed, table) = stored::read(input)?;
-        let mut filter = Self::with_table(shape, seed, table);
-        // The checksum rules out accidental damage, but another program could write an invalid table.
-        let len =
-            filter.buckets.layout.count_keys(filter.table.view(), shape.buckets, shape.bucket_size);
-        filter.len = len.ok_or_else(|| {
-            LoadError::Damaged("its table has a bucket that no insert could leave".into())
-        })?;
+impl<L: Layout, T: Bytes> Open<T> for CuckooFilter<L, T> {
+    fn open(head: &Head, source: &mut impl Source<Table = T>) -> Result<Self, LoadError> {
+        let mut filter = Self::with_table(head.shape()?, head.hasher, source.table(head)?);
+        // The checksum rules out accidental damage, but another program could write an invalid table. Only inserts
+        // and removals would go wrong on one.
+        if !T::IS_BORROWED {
+            let invalid =
+                || LoadError::Damaged("its table has a bucket that no insert could leave".into());
+            filter.len = filter.count_keys().ok_or_else(invalid)?;
+        }
         Ok(filter)
     }
+}
+
+impl<L: Layout> Save for CuckooFilter<L> {
+    fn save(&self, out: impl Write) -> io::Result<()> {
+        Head::of(self.shape, self.hasher).write(self.as_bytes(), out)
+    }
+
+    fn load(input: impl Read) -> Result<Self, LoadError> {
+        Self::from_stream(input)
+    }
+}
+
+impl<L: Layout> Viewable for CuckooFilter<L> {
+    type View<'a> = CuckooFilter<L, View<'a>>;
 }

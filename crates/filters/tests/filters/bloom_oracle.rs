@@ -5,7 +5,7 @@ use std::hash::Hasher;
 use filterbench_filters::prelude::*;
 use filterbench_filters::{Attempt, Fill, KeyHash, OnFull, VectorLevel};
 
-use crate::{answers, scale, split_mix};
+use crate::{answers, scale, split_mix, view_like};
 
 struct Naive<Cells> {
     counts: Vec<u32>,
@@ -74,12 +74,27 @@ macro_rules! compare {
             assert_eq!(attempts[1..], [Attempt { accepted: true, swaps: 0 }; 45]);
             keys[650..700].iter().for_each(|key| filter.insert(key).unwrap());
             keys[..700].iter().for_each(|key| naive.insert(key));
+            let mut shared = $builder.build().unwrap().into_shared();
+            shared.set_vector_level(level);
+            shared.insert_batch(&keys[..601]);
+            shared.extend(&keys[601..650]);
+            keys[650..700].iter().for_each(|key| shared.insert(key));
             let expected: Vec<_> = keys.iter().map(|key| naive.contains(key)).collect();
             assert_eq!(answers(&filter, &keys), expected, "{filter} at {level}");
-            assert!(keys.iter().map(|key| filter.contains(key)).eq(expected), "{filter} at {level}");
-            assert!(keys[690..750].iter().all(|key| filter.insert_new(key) == naive.insert_new(key)));
+            let bytes = crate::at_an_odd_address(&filter);
+            let mut view = view_like(&filter, &bytes[1..]);
+            view.set_vector_level(level);
+            assert!(answers(&view, &keys) == expected && answers(&shared, &keys) == expected, "{filter} at {level}");
+            for (key, &expected) in keys.iter().zip(&expected) {
+                assert_eq!([filter.contains(key), view.contains(key), shared.contains(key)], [expected; 3], "{filter} at {level}");
+            }
+            assert!(view == filter && [view.fill(), shared.fill()] == [filter.fill(); 2]);
+            assert!(keys[690..750].iter().all(|key| [filter.insert_new(key), shared.insert_new(key)] == [naive.insert_new(key); 2]));
             let mut new = vec![false; keys.len() - 750];
             filter.insert_new_batch(&keys[750..], &mut new);
+            let mut new_to_shared = new.iter().map(|new| !new).collect::<Vec<_>>();
+            shared.insert_new_batch(&keys[750..], &mut new_to_shared);
+            assert!(new_to_shared == new && shared.into_inner() == filter, "{filter} at {level}");
             assert!(keys[750..].iter().map(|key| naive.insert_new(key)).eq(new), "{filter} at {level}");
             $({
                 let ($filter, $naive, $keys) = (&mut filter, &mut naive, &keys);

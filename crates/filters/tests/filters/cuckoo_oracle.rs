@@ -93,6 +93,16 @@ macro_rules! compare {
                         "{filter} at {level}"
                     );
 
+                    let bytes = crate::at_an_odd_address(&filter);
+                    let mut view = $filter::view(&bytes[1..]).unwrap();
+                    view.set_vector_level(level);
+                    assert!(
+                        answers(&view, &keys) == answers(&filter, &keys)
+                            && view.len() == filter.len()
+                            && view == filter
+                    );
+                    assert!(keys.iter().all(|key| view.contains(key) == (*naive.copies(key) > 0)));
+
                     assert!(
                         round[..100].iter().all(|key| filter.remove(key) == naive.remove(key)),
                         "{filter} at {level}"

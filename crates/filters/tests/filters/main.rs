@@ -5,9 +5,15 @@ mod bloom_oracle;
 mod cuckoo_faults;
 mod cuckoo_oracle;
 mod first_failure;
+mod generic;
+mod growing;
+mod keys;
+mod merging;
 mod models;
+mod shared;
 mod sizing;
 mod stored;
+mod views;
 
 use filterbench_filters::prelude::*;
 
@@ -32,6 +38,15 @@ fn answers(filter: &impl Filter, keys: &[impl filterbench_filters::Key]) -> Vec<
 
 fn hits(filter: &impl Filter, keys: &[impl filterbench_filters::Key]) -> usize {
     answers(filter, keys).into_iter().filter(|&found| found).count()
+}
+
+/// The saved filter, after one other byte.
+fn at_an_odd_address(filter: &impl Save) -> Vec<u8> {
+    [vec![0], filter.to_bytes()].concat()
+}
+
+fn view_like<'a, F: Viewable>(_: &F, bytes: &'a [u8]) -> F::View<'a> {
+    F::view(bytes).unwrap()
 }
 
 /// How many of `probes` integers, none of which a test inserts, the filter takes for members.

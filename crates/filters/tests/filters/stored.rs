@@ -24,7 +24,7 @@ fn word(bytes: &[u8], nth: usize) -> u64 {
     u64::from_le_bytes(bytes[8 * nth..][..8].try_into().unwrap())
 }
 
-fn sign(bytes: &mut [u8]) {
+pub fn sign(bytes: &mut [u8]) {
     let (body, checksum) = bytes.split_last_chunk_mut().unwrap();
     *checksum = xxh3_64(body).to_le_bytes();
 }
@@ -43,6 +43,7 @@ fn samples_of_format_1_give_the_answers_that_they_gave() {
             assert_eq!((&bytes[..8], [1, 2, 3].map(|nth| word(bytes, nth))), (&b"FBFILTER"[..], [1, $kind, 7]));
             assert_eq!((word(bytes, 10), &bytes[88..bytes.len() - 8]), (filter.memory_bytes(), filter.as_bytes()));
             assert_eq!(filter.to_bytes(), bytes);
+            assert_eq!(answers(&AnyFilter::view(bytes).unwrap(), &keys(0..20_000)), answers(&filter, &keys(0..20_000)));
         )*};
     }
     check! {
@@ -53,6 +54,29 @@ fn samples_of_format_1_give_the_answers_that_they_gave() {
         Cuckoo, "cuckoo", 5, 0xa38777ad;
         SemiSorted, "semi-sorted", 6, 0xa38777ad;
         Windowed, "windowed", 7, 0xb775507b;
+    }
+}
+
+/// These too are never regenerated. Each has 300 keys of every kind, at a target of 5%.
+#[test]
+fn samples_of_format_2_give_the_answers_that_they_gave() {
+    for (bytes, kind, hash, digest) in [
+        (&include_bytes!("../data/format-2/bloom-quick.filter")[..], 1, 1, 0x71217301),
+        (include_bytes!("../data/format-2/split-block-xxh64.filter"), 2, 2, 0x040fe820),
+        (include_bytes!("../data/format-2/cuckoo-siphash.filter"), 5, 3, 0x435019bf),
+        (include_bytes!("../data/format-2/growing.filter"), 8, 0, 0xe26ba93a),
+    ] {
+        let filter = AnyFilter::from_bytes(bytes).unwrap();
+        assert!((0..300_i64).all(|n| filter.contains(n)
+            && filter.contains(!n)
+            && filter.contains(format!("key {n}"))
+            && filter.contains((n, "x"))
+            && filter.contains(u128::MAX - n as u128)));
+        let found: Vec<_> =
+            answers(&filter, &keys(300..20_000)).into_iter().map(u8::from).collect();
+        assert_eq!(xxh3_64(&found) as u32, digest, "{filter}");
+        assert_eq!([1, 2, 3].map(|nth| word(bytes, nth)), [2, hash << 32 | kind, 7]);
+        assert_eq!(filter.to_bytes(), bytes);
     }
 }
 
@@ -94,10 +118,11 @@ fn any_flipped_bit_or_cut_is_an_error() {
         for bit in 0..8 * bytes.len() {
             let mut flipped = bytes.clone();
             flipped[bit / 8] ^= 1 << (bit % 8);
-            assert!(F::from_bytes(&flipped).is_err(), "bit {bit}");
+            assert!(F::from_bytes(&flipped).is_err() && F::view(&flipped).is_err(), "bit {bit}");
         }
         for len in 8..bytes.len() {
             assert!(matches!(F::from_bytes(&bytes[..len]), Err(LoadError::CutShort { .. })), "{len}");
+            assert!(matches!(F::view_unverified(&bytes[..len]), Err(LoadError::CutShort { .. })), "{len}");
         }
     });
 }
@@ -105,19 +130,22 @@ fn any_flipped_bit_or_cut_is_an_error() {
 #[test]
 fn errors_say_what_the_input_is() {
     let message = |bytes: &[u8]| Bloom::from_bytes(bytes).unwrap_err().to_string();
-    assert_eq!(message(b""), "it is not a saved filter");
+    assert_eq!(message(b""), "the input is not a saved filter");
     assert_eq!(
         message(&sample!(Cuckoo).to_bytes()),
-        "it is a cuckoo filter, and not a bloom filter"
+        "the input is a cuckoo filter, and not a bloom filter"
     );
     let mut bytes = sample!(Bloom).to_bytes();
     // A true header and checksum for 1 TiB, which an allocation would not survive.
     bytes[32..40].copy_from_slice(&(1_u64 << 43).to_le_bytes());
     bytes[80..88].copy_from_slice(&(1_u64 << 40).to_le_bytes());
     sign(&mut bytes);
-    assert!(message(&bytes).starts_with("it is cut short"));
-    bytes[8] = 2;
-    assert_eq!(message(&bytes), "it has format 2, and this build reads format 1");
+    assert!(message(&bytes).starts_with("the saved filter is cut short"));
+    bytes[8] = 3;
+    assert_eq!(
+        message(&bytes),
+        "the saved filter has format 3, and this build reads formats up to 2"
+    );
 }
 
 /// A fuzzer that mends the checksum, and so reaches what lies behind it.

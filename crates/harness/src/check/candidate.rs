@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::experiment::{Experiment, Source};
 use crate::grid::{Grid, Point};
-use crate::registry::Registry;
+use crate::registry::{HASH, Registry};
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -36,14 +36,17 @@ pub fn failed(detail: impl ToString) -> Stop {
 /// The filter being checked. Its parameters keep their defaults unless a check sets them.
 pub struct Candidate<'a> {
     pub filter: &'static str,
+    /// The value of the parameter `hash`, if one was asked for.
+    pub hash: Option<&'a str>,
     pub registry: &'a Registry,
 }
 
 impl Candidate<'_> {
     /// The grid of a `[[sweep]]` of this filter, with `lines` of TOML added to the sweep.
     pub fn grid(&self, lines: &str) -> Result<Grid, Stop> {
+        let hash = self.hash.map(|hash| format!("{HASH} = {hash:?}\n")).unwrap_or_default();
         let source =
-            Source::new("check", format!("[[sweep]]\nfilter = {:?}\n{lines}", self.filter));
+            Source::new("check", format!("[[sweep]]\nfilter = {:?}\n{hash}{lines}", self.filter));
         let experiment = Experiment::parse(source, Path::new(""), self.registry);
         experiment
             .and_then(|each| Grid::of_what_exists(&each, self.registry))

@@ -21,7 +21,7 @@ pub struct Checked {
 }
 
 /// Runs every check on one filter.
-pub fn run(filter: &'static str, registry: &Registry) -> Vec<Checked> {
+pub fn run(filter: &'static str, hash: Option<&str>, registry: &Registry) -> Vec<Checked> {
     type Check = fn(&Candidate<'_>) -> Verdict;
     let checks: [(&str, Check); 10] = [
         // This runs first, while the allocator has the least freed memory to reuse.
@@ -38,7 +38,7 @@ pub fn run(filter: &'static str, registry: &Registry) -> Vec<Checked> {
         ("batch lookups match single", direct::lookups_match),
         ("batch changes match single", direct::changes_match),
     ];
-    let candidate = Candidate { filter, registry };
+    let candidate = Candidate { filter, hash, registry };
     let run = |(check, test): (&'static str, Check)| {
         let verdict = catch_unwind(AssertUnwindSafe(|| test(&candidate)))
             .unwrap_or_else(|_| Err(failed("the filter panicked")));

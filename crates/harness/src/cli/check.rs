@@ -9,7 +9,12 @@ use crate::registry::Registry;
 use crate::report::{Block, Format, Kind, Table};
 use crate::vocabulary::standard::FILTER;
 
-pub fn check(filter: Option<&str>, format: Format, registry: &Registry) -> Result<()> {
+pub fn check(
+    filter: Option<&str>,
+    hash: Option<&str>,
+    format: Format,
+    registry: &Registry,
+) -> Result<()> {
     let names = match filter {
         None => registry.names(),
         Some(name) => vec![registry.named(name)?.name],
@@ -17,7 +22,7 @@ pub fn check(filter: Option<&str>, format: Format, registry: &Registry) -> Resul
     let progress = ProgressBar::new(names.len() as u64);
     let mut results = Vec::new();
     for name in progress.wrap_iter(names.into_iter()) {
-        results.extend(check::run(name, registry));
+        results.extend(check::run(name, hash, registry));
     }
     progress.finish_and_clear();
     let failed = results.iter().filter(|result| result.result == Status::Failed).count();

@@ -19,7 +19,7 @@ use itertools::Itertools;
 
 use crate::console::{print, say};
 use crate::failure::Failure;
-use crate::filters::VectorLevel;
+use crate::filters::{HashFunction, VectorLevel};
 use crate::folder::Folder;
 use crate::registry::Registry;
 use crate::report::Format;
@@ -88,6 +88,9 @@ enum Command {
     Check {
         /// The filter to check [default: all]
         filter: Option<String>,
+        /// The hash function to check it with [default: standard]
+        #[arg(long, ignore_case = true, value_parser = clap::builder::PossibleValuesParser::new(HashFunction::ALL.iter().map(|hash| hash.name())))]
+        hash: Option<String>,
         /// How to print the results
         #[arg(long, default_value = "table")]
         format: Format,
@@ -153,7 +156,9 @@ pub fn main(registry: Registry) -> ExitCode {
         Command::Merge(options) => merge::merge(&options),
         Command::Dedup(options) => dedup::dedup(&options, &given),
         Command::Diff(options) => diff::diff(&options),
-        Command::Check { filter, format } => check::check(filter.as_deref(), format, &registry),
+        Command::Check { filter, hash, format } => {
+            check::check(filter.as_deref(), hash.as_deref(), format, &registry)
+        }
         Command::Completions { shell } => {
             // `generate` would panic on a closed pipe.
             let mut script = Vec::new();

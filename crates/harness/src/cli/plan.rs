@@ -93,7 +93,7 @@ pub fn plan(options: &Options, given: &Given, registry: &Registry) -> Result<()>
         removes: options.removes,
         fp_cost: options.fp_cost,
         filters: if filters.is_empty() {
-            registry.names()
+            registry.planned()
         } else {
             filters.into_iter().unique().collect()
         },

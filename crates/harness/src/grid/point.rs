@@ -102,7 +102,8 @@ impl Point {
         if self.measure.fills_up() && self.blueprint.raises_max_swaps {
             return vec![MAX_SWAPS];
         }
-        let inserts_in_parallel = self.blueprint.inserts_in_parallel && self.api() == Api::Batch;
+        let inserts_in_parallel = self.blueprint.is_shared
+            || (self.blueprint.inserts_in_parallel && self.api() == Api::Batch);
         standard::names(|parameter| {
             (parameter.applies_to)(self.measure)
                 && match parameter.affects {

@@ -8,3 +8,14 @@ pub enum Keys<'a> {
     /// All other keys.
     Bytes(&'a [&'a [u8]]),
 }
+
+impl Keys<'_> {
+    /// The `nth` of `parts` about equal parts.
+    pub(crate) fn part(self, nth: usize, parts: usize) -> Self {
+        let range = |len: usize| nth * len / parts..(nth + 1) * len / parts;
+        match self {
+            Self::Integers(keys) => Self::Integers(&keys[range(keys.len())]),
+            Self::Bytes(keys) => Self::Bytes(&keys[range(keys.len())]),
+        }
+    }
+}

@@ -3,6 +3,8 @@
 
 use std::hint::{black_box, select_unpredictable};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Barrier, LazyLock};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -92,7 +94,13 @@ fn insert_all(trial: &mut Trial<'_>, stopwatch: &mut Stopwatch) -> u64 {
         let numbers = Vec::from_iter(chunk);
         if threads.get() > 1 {
             trial.keys.with(&numbers, |keys| {
-                stopwatch.time(|| trial.filter.insert_parallel(keys, threads))
+                let shared = trial.filter.share().map(|insert| {
+                    together(threads.get(), |nth| insert(keys.part(nth, threads.get()), api))
+                });
+                match shared {
+                    Some(elapsed) => stopwatch.add(elapsed),
+                    None => stopwatch.time(|| trial.filter.insert_parallel(keys, threads)),
+                }
             });
             continue;
         }
@@ -103,6 +111,40 @@ fn insert_all(trial: &mut Trial<'_>, stopwatch: &mut Stopwatch) -> u64 {
     }
     stopwatch.time(|| trial.filter.finish());
     members
+}
+
+/// Runs `work` on each of some threads at once, and returns the time from the first one's start to the last one's end.
+fn together(threads: usize, work: impl Fn(usize) + Sync) -> Duration {
+    let ready = AtomicUsize::new(0);
+    let timed = |nth| {
+        // Waking from a barrier can take as long as a small filter's inserts, so the threads spin.
+        ready.fetch_add(1, Relaxed);
+        while ready.load(Relaxed) < threads {
+            thread::yield_now();
+        }
+        let start = Instant::now();
+        work(nth);
+        (start, Instant::now())
+    };
+    span(on_threads(threads, timed))
+}
+
+/// The results of `work` on each of some threads, of which this one is the first.
+fn on_threads<R: Send>(threads: usize, work: impl Fn(usize) -> R + Sync) -> Vec<R> {
+    thread::scope(|scope| {
+        let work = &work;
+        let others = Vec::from_iter((1..threads).map(|nth| scope.spawn(move || work(nth))));
+        let others = others
+            .into_iter()
+            .map(|thread| thread.join().unwrap_or_else(|panic| resume_unwind(panic)));
+        [work(0)].into_iter().chain(others).collect()
+    })
+}
+
+/// The time from the earliest start to the latest end.
+fn span(spans: impl IntoIterator<Item = (Instant, Instant)>) -> Duration {
+    let whole = spans.into_iter().reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
+    whole.map_or(Duration::ZERO, |(start, end)| end - start)
 }
 
 /// Returns the number of keys found.
@@ -153,26 +195,10 @@ fn look_up(trial: &mut Trial<'_>, members: u64, point: &Point) -> Counts {
         }
         (spans.split_off(rounds / 2), lost)
     };
-    let results: Vec<_> = thread::scope(|scope| {
-        let others: Vec<_> =
-            seeds[1..].iter().map(|&seed| scope.spawn(move || work(seed))).collect();
-        [work(seeds[0])]
-            .into_iter()
-            .chain(
-                others
-                    .into_iter()
-                    .map(|thread| thread.join().unwrap_or_else(|panic| resume_unwind(panic))),
-            )
-            .collect()
-    });
-    // A round lasts from the earliest start to the latest end among the threads.
+    let results = on_threads(threads, |nth| work(seeds[nth]));
     let mut stopwatch = Stopwatch::default();
     for round in 0..rounds {
-        let whole = results
-            .iter()
-            .map(|(spans, _)| spans[round])
-            .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
-        whole.into_iter().for_each(|(start, end)| stopwatch.add(end - start));
+        stopwatch.add(span(results.iter().map(|(spans, _)| spans[round])));
     }
     Counts {
         predicted_fp_rate: trial.predicted_fp_rate(members),

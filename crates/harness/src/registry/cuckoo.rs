@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use itertools::Itertools;
 
-use super::{Design, Family, Request};
+use super::{Family, Request, hash};
 use crate::filters::limits::{MAX_BUCKETS, MAX_SWAPS};
 use crate::filters::prelude::*;
 use crate::vocabulary::Parameter;
@@ -21,7 +21,7 @@ macro_rules! design {
             let shape = shape!(builder, request,
                 count bucket_size, count fingerprint_bits, count max_swaps, count slots, number design_load);
             let loads = (shape.bucket_size() * shape.fingerprint_bits()).div_ceil(64);
-            Ok(Design::from_shape(shape)
+            Ok(hash::design(shape, request)
                 .looks_up(2, $work + 1.25 * f64::from(loads))
                 .fills_at(shape.typical_fill())
                 .built("capacity", shape.capacity())
@@ -61,7 +61,7 @@ fn parameters(
     widths: RangeInclusive<u64>,
     max_swaps: u32,
     max_swaps_of_a_search: u32,
-) -> [Parameter; 6] {
+) -> [Parameter; 7] {
     // With one slot a bucket there is no promise that the keys fit.
     let planned = (2..=8).filter(|&size| bucket_sizes.contains(&size.into())).collect::<Vec<u32>>();
     [
@@ -81,6 +81,7 @@ fn parameters(
         Parameter::count("slots", "slots in the table", 1..=8 * MAX_BUCKETS)
             .replaces("capacity")
             .table_size(),
+        hash::parameter(),
     ]
 }
 

@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use super::refusal::{Refusal, refuse};
-use super::subject::{Abilities, Erased, Subject};
+use super::subject::{Abilities, Erased, Inserter, Subject};
 use crate::filters::{Builder, Insert, Remove, Shape, Sizing};
 use crate::keys::Keys;
 use crate::vocabulary::Settings;
@@ -139,7 +139,14 @@ impl<F: Insert + Send + Sync + 'static> Design<F> {
         self
     }
 
-    /// The filter can insert a batch on several threads, and such an insert never fails.
+    /// Several threads can insert into the filter at once, and such an insert never fails. With `threads` above 1, each
+    /// calls the function that `share` returns with its part of the keys.
+    pub fn shared_by(mut self, share: fn(&mut F) -> Inserter<'_>) -> Self {
+        self.abilities.share = Some(share);
+        self
+    }
+
+    /// The filter can insert a batch on several threads of its own, and such an insert never fails.
     pub fn inserts_in_parallel_by(mut self, insert: fn(&mut F, Keys<'_>, NonZeroUsize)) -> Self {
         self.abilities.insert_parallel = Some(insert);
         self
@@ -168,6 +175,7 @@ impl<F: Insert + Send + Sync + 'static> Design<F> {
             slots: find(SLOTS),
             removes: abilities.remove.is_some(),
             inserts_in_parallel: abilities.insert_parallel.is_some(),
+            is_shared: abilities.share.is_some(),
             raises_max_swaps: abilities.set_max_swaps.is_some(),
             build: Box::new(move |seed| Ok(Box::new(Erased { filter: build(seed)?, abilities }))),
             memory_bytes,
@@ -186,6 +194,7 @@ pub struct Blueprint {
     pub slots: Option<u64>,
     pub removes: bool,
     pub inserts_in_parallel: bool,
+    pub is_shared: bool,
     pub raises_max_swaps: bool,
     pub built: Vec<(&'static str, f64)>,
     pub lookup: Option<Lookup>,

@@ -12,6 +12,7 @@ pub struct Family {
     pub(crate) parameters: Vec<Parameter>,
     pub(crate) rust_type: Option<&'static str>,
     pub(super) is_compared: bool,
+    pub(super) is_planned: bool,
     #[expect(clippy::type_complexity)]
     design: Box<dyn Fn(&Request<'_>) -> Result<Blueprint, Refusal> + Send + Sync>,
 }
@@ -35,7 +36,15 @@ impl Family {
             "`{name}` cannot be a filter's name: use lower-case letters, digits, `-`, `_` and `.`, and no number"
         );
         let design = Box::new(move |request: &Request<'_>| Ok(design(request)?.erase(request)));
-        Self { name, about, parameters: Vec::new(), rust_type: None, is_compared: true, design }
+        Self {
+            name,
+            about,
+            parameters: Vec::new(),
+            rust_type: None,
+            is_compared: true,
+            is_planned: true,
+            design,
+        }
     }
 
     /// Adds filter-specific parameters. Families that use the same name share a flag and a column.
@@ -76,6 +85,12 @@ impl Family {
     #[must_use]
     pub fn compared_on_request(self) -> Self {
         Self { is_compared: false, ..self }
+    }
+
+    /// Both `plan` and `compare` take this filter only when `--filter` names it.
+    #[must_use]
+    pub fn planned_on_request(self) -> Self {
+        Self { is_planned: false, ..self.compared_on_request() }
     }
 
     pub(crate) fn design(&self, request: &Request<'_>) -> Result<Blueprint, Refusal> {

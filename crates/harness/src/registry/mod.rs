@@ -16,6 +16,8 @@ mod bloom;
 mod cuckoo;
 mod design;
 mod family;
+mod growing;
+mod hash;
 mod refusal;
 mod subject;
 
@@ -25,8 +27,9 @@ use itertools::Itertools;
 
 pub use design::{Blueprint, Design, Request};
 pub use family::Family;
+pub use hash::HASH;
 pub use refusal::{Refusal, parameter_at_fault, refuse};
-pub use subject::{Api, Subject};
+pub use subject::{Api, Inserter, Subject};
 
 use crate::failure::Failure;
 use crate::vocabulary::standard::{FILTER, MEASURE};
@@ -48,6 +51,7 @@ impl Registry {
             bloom::blocked(),
             cuckoo::windowed(),
             bloom::counting(),
+            growing::growing(),
         ];
         Self { families }
     }
@@ -88,6 +92,11 @@ impl Registry {
     /// The filters that `compare` takes by default.
     pub(crate) fn compared(&self) -> Vec<&'static str> {
         self.families.iter().filter(|family| family.is_compared).map(|family| family.name).collect()
+    }
+
+    /// The filters that `plan` takes by default.
+    pub(crate) fn planned(&self) -> Vec<&'static str> {
+        self.families.iter().filter(|family| family.is_planned).map(|family| family.name).collect()
     }
 
     /// The names of the [`parameters`](Self::parameters).

@@ -8,15 +8,21 @@ use crate::keys::Keys;
 /// Which of a filter's calls to use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Api {
+    /// One call for many keys.
     Batch,
+    /// One call for each key.
     Single,
 }
+
+/// Inserts keys into a shared filter, on whichever thread calls it.
+pub type Inserter<'a> = Box<dyn Fn(Keys<'_>, Api) + Sync + 'a>;
 
 /// A filter under test. The methods are those of the filter's traits.
 pub trait Subject: Send + Sync {
     /// Returns the positions of the keys that were rejected.
     fn insert(&mut self, keys: Keys<'_>, api: Api) -> Vec<usize>;
     fn insert_parallel(&mut self, keys: Keys<'_>, threads: NonZeroUsize);
+    fn share(&mut self) -> Option<Inserter<'_>>;
     fn insert_in_order(&mut self, keys: Keys<'_>, on_full: OnFull, attempts: &mut Vec<Attempt>);
     /// Must follow the inserts and come before any lookup.
     fn finish(&mut self);
@@ -32,13 +38,14 @@ pub trait Subject: Send + Sync {
 pub(super) struct Abilities<F> {
     pub remove: Option<fn(&mut F, Keys<'_>, Api) -> usize>,
     pub insert_parallel: Option<fn(&mut F, Keys<'_>, NonZeroUsize)>,
+    pub share: Option<fn(&mut F) -> Inserter<'_>>,
     pub finish: Option<fn(&mut F)>,
     pub set_max_swaps: Option<fn(&mut F, u32)>,
 }
 
 impl<F> Abilities<F> {
     pub fn none() -> Self {
-        Self { remove: None, insert_parallel: None, finish: None, set_max_swaps: None }
+        Self { remove: None, insert_parallel: None, share: None, finish: None, set_max_swaps: None }
     }
 }
 
@@ -98,6 +105,10 @@ impl<F: Insert + Send + Sync> Subject for Erased<F> {
         if let Some(insert) = self.abilities.insert_parallel {
             insert(&mut self.filter, keys, threads);
         }
+    }
+
+    fn share(&mut self) -> Option<Inserter<'_>> {
+        self.abilities.share.map(|share| share(&mut self.filter))
     }
 
     fn finish(&mut self) {

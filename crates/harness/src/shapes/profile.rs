@@ -46,7 +46,7 @@ impl Profile {
             fp_rate: blueprint.fp_rate(blueprint.capacity).or(settings.number(standard::FP_TARGET)),
             load_factor: blueprint.slots.map(|slots| capacity / slots as f64),
             headroom: blueprint.fills_at.map(|keys| (keys as f64 / capacity - 1.0).max(0.0)),
-            never_rejects: blueprint.inserts_in_parallel,
+            never_rejects: blueprint.inserts_in_parallel || blueprint.is_shared,
             cache_lines: blueprint.lookup.map(|lookup| lookup.cache_lines),
             lookup_work: blueprint.lookup.map(|lookup| lookup.work),
             removes: blueprint.removes,
@@ -101,7 +101,12 @@ fn rust(family: &Family, settings: &Settings) -> Option<String> {
         let is_count = own.or(standard::find(name)).is_some_and(|each| each.is_count());
         let digits = value.to_string();
         match value {
-            Value::Word(word) => format!(".{name}({}::{})", camel_case(name), camel_case(word)),
+            Value::Word(word) => {
+                let type_name = own
+                    .and_then(|own| own.rust_enum)
+                    .map_or_else(|| camel_case(name), String::from);
+                format!(".{name}({type_name}::{})", camel_case(word))
+            }
             Value::Number(number) if !is_count => format!(".{name}({number:?})"),
             Value::Number(_) if digits.len() <= 4 => format!(".{name}({digits})"),
             Value::Number(_) => {

@@ -26,6 +26,8 @@ pub struct Parameter {
     /// What the parameter counts, in the singular, as in "each further bit".
     pub(crate) counted: Option<&'static str>,
     pub(crate) is_table_size: bool,
+    /// The Rust enum that has a variant for each word, if it is not named after the parameter.
+    pub(crate) rust_enum: Option<&'static str>,
 }
 
 /// What a parameter decides. Tables, charts and contests treat a parameter by its role alone.
@@ -110,6 +112,7 @@ impl Parameter {
             planned: Vec::new(),
             counted: None,
             is_table_size: false,
+            rust_enum: None,
         }
     }
 

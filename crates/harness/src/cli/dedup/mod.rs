@@ -22,9 +22,9 @@ Examples:
   filterbench dedup urls.txt > distinct.txt
   filterbench dedup orders.csv --column id --output orders.csv --dropped repeats.csv
   filterbench dedup monday.jsonl.gz tuesday.jsonl.gz --column user.id -o week.jsonl.zst
-  filterbench dedup today.txt --approximate --capacity 10M --state seen.state";
+  filterbench dedup today.txt --approximate --state seen.state";
 
-const ONE_PASS: &str = "In one pass and fixed memory";
+const ONE_PASS: &str = "In one pass";
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -44,10 +44,10 @@ pub struct Options {
     /// Trust a Bloom filter, whose false positives drop distinct rows
     #[arg(long, help_heading = ONE_PASS)]
     approximate: bool,
-    /// The most distinct keys, in all runs that share a state
+    /// The most distinct keys, in all runs that share a state. It is faster, in fixed memory [default: grow as needed]
     #[arg(long, value_name = "KEYS", requires = "approximate", help_heading = ONE_PASS, allow_negative_numbers = true, value_parser = |text: &str| standard::named(CAPACITY).parse(text))]
     capacity: Option<f64>,
-    /// The chance of dropping a distinct row, once the filter is full [default: 1e-9]
+    /// The highest chance of dropping a distinct row [default: 1e-9]
     #[arg(long, value_name = "RATE", requires = "approximate", help_heading = ONE_PASS, allow_negative_numbers = true, value_parser = |text: &str| standard::named(FP_TARGET).parse(text))]
     fp_target: Option<f64>,
     /// The filter's size, in place of a capacity and a target

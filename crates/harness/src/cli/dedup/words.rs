@@ -7,7 +7,7 @@ use crate::failure::Failure;
 use crate::vocabulary::reading::Spelling;
 use crate::vocabulary::{Unit, rounded};
 
-const TO_GROW: &str = "a state cannot grow: to enlarge one, pass the earlier outputs through a new state with room for the days to come";
+const TO_GROW: &str = "a state that was given a size cannot grow: pass the earlier outputs through a new state, which grows if it is given none";
 /// A state file gets a warning once it is fuller than this.
 const NEARLY_FULL: f64 = 0.8;
 
@@ -59,9 +59,10 @@ fn tally(report: &Report) -> String {
 fn account(&Account { size, keys, fullness, expected_loss }: &Account, has_state: bool) -> String {
     let of = match size {
         Size::Target { capacity, .. } => format!(" of {capacity}"),
-        Size::Explicit { .. } => String::new(),
+        Size::Explicit { .. } | Size::Growing { .. } => String::new(),
     };
-    let loss = Unit::Plain.approximate(expected_loss, 3);
+    let bound = if matches!(size, Size::Growing { .. }) { "at most " } else { "" };
+    let loss = format!("{bound}{}", Unit::Plain.approximate(expected_loss, 3));
     let account =
         format!("expected number of distinct rows lost: {loss}; the filter holds {keys}{of} keys");
     match has_state && fullness > NEARLY_FULL {
@@ -101,6 +102,7 @@ fn overfull(
             let larger = format!("--bits {} (a capacity of {needed})", Unit::Count.exact(bits));
             (format!("half its bits are set, by {keys} keys"), larger)
         }
+        Size::Growing { .. } => unreachable!("a growing filter is never full"),
     };
     let what = if had_keys { "the state's keys and this input" } else { "this input" };
     let advice = match is_all_counted {
