@@ -13,8 +13,10 @@ use crate::{Error, Overfull, Result, Size, WantedSize};
 /// The most bytes of a stream that are read after the filter is full, to count the remaining keys.
 const MOST_OF_A_STREAM: u64 = 16 << 20;
 
-/// The keys before a growing filter first grows. Its first layer then takes under 1 MiB.
-const INITIAL_CAPACITY: u64 = 1 << 17;
+/// The keys before a growing filter first grows. Few keep a small state small.
+const INITIAL_CAPACITY: u64 = 1 << 10;
+/// After those, it grows by at least this many keys, in under 1 MiB, and at least doubles: each layer costs every new key a lookup.
+const LEAST_GROWTH: u64 = 1 << 17;
 
 /// The keys that have been seen.
 pub enum Seen {
@@ -166,6 +168,7 @@ impl Approximate {
             match &mut self.filter {
                 Seen::Fixed(filter) => filter.insert_new_batch(some, answers),
                 Seen::Growing(filter) => {
+                    filter.set_next_capacity(LEAST_GROWTH.max(self.keys));
                     filter.try_insert_new_batch(some, answers).map_err(|error| {
                         Error::failed(format!(
                             "the filter cannot grow beyond {} keys: {error}",

@@ -3,6 +3,7 @@
 
 mod commands;
 mod dedup;
+mod library;
 mod peers;
 mod presets;
 
@@ -51,6 +52,8 @@ fn block(name: &str) -> Result<String> {
         "figure 2" => presets::figure_2(),
         "commands" => commands::speed(),
         "dedup" => dedup::speed(),
+        "growth" => library::growth(),
+        "threads" => library::threads(),
         "ratios" => Ok(peers::Tables::read()?.overview),
         "peers" => Ok(peers::Tables::read()?.details),
         _ => Err(format!("there is no block `{name}`").into()),

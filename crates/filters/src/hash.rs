@@ -8,9 +8,6 @@ use siphasher::sip::SipHasher13;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 use xxhash_rust::xxh64::xxh64;
 
-use crate::table::prefetch;
-use crate::{Key, KeyHash, KeyView};
-
 /// How a filter hashes its keys. Each gives the same hashes on every machine and in every release.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -42,13 +39,6 @@ impl HashFunction {
         }
     }
 
-    /// The hash that a filter with this function and seed takes from the key. Many such filters can
-    /// be asked with it, so that the key is hashed only once.
-    #[inline(always)]
-    pub fn hash(self, key: impl Key, seed: u64) -> KeyHash {
-        KeyHash(Hasher::new(self, seed).hash(&key))
-    }
-
     pub(crate) fn default_seed(self) -> u64 {
         if self == Self::Siphash { RandomState::new().hash_one(0) } else { 0 }
     }
@@ -65,7 +55,7 @@ impl fmt::Display for HashFunction {
 pub(crate) const MULTIPLIER: u64 = 0xd134_2543_de82_ef95;
 
 /// 2^64 divided by the golden ratio: the step between the inputs of [`mix`] in SplitMix64.
-const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
+pub(crate) const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// SplitMix64's finaliser (Steele, Lea and Flood, 2014): a bijection in which every input bit
 /// reaches every output bit. It needs no 128-bit product, so it vectorises.
@@ -112,24 +102,7 @@ impl Hasher {
     }
 
     #[inline(always)]
-    pub(crate) fn hash(self, key: &impl Key) -> u64 {
-        KeyHasher::new(self, Job::Hash).finish(key)
-    }
-
-    /// For [`Key::view`].
-    #[inline(always)]
-    pub(crate) fn digest(key: &(impl Key + ?Sized)) -> u64 {
-        KeyHasher::new(Self::new(HashFunction::Standard, 0), Job::View).finish(key)
-    }
-
-    /// Starts to load the bytes that the key points to.
-    #[inline(always)]
-    pub(crate) fn prefetch(self, key: &impl Key) {
-        KeyHasher::new(self, Job::Prefetch).finish(key);
-    }
-
-    #[inline(always)]
-    fn integer(self, key: u64) -> u64 {
+    pub(crate) fn integer(self, key: u64) -> u64 {
         match self.function {
             HashFunction::Standard => mix(key ^ self.salt),
             // The output of wyrand (Wang Yi) after `key` steps from the salt.
@@ -143,7 +116,7 @@ impl Hasher {
     }
 
     #[inline(always)]
-    fn bytes(self, key: &[u8]) -> u64 {
+    pub(crate) fn bytes(self, key: &[u8]) -> u64 {
         match self.function {
             HashFunction::Standard => xxh3_64_with_seed(key, self.seed),
             HashFunction::Quick => {
@@ -164,88 +137,5 @@ fn slow_bytes(function: HashFunction, seed: u64, key: &[u8]) -> u64 {
     match function {
         HashFunction::Siphash => SipHasher13::new_with_keys(seed, !seed).hash(key),
         _ => xxh64(key, seed),
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Job {
-    Hash,
-    Prefetch,
-    /// Hash for the default of [`Key::view`], so that the default of [`Key::hash_parts`] would call that again.
-    View,
-}
-
-/// Takes the parts of one key; see [`Key`].
-///
-/// Each part is hashed with a seed that comes from the parts before it. So their order and their
-/// boundaries count: `("ab", "c")` and `("a", "bc")` are different keys.
-pub struct KeyHasher {
-    hasher: Hasher,
-    job: Job,
-    /// The hash of the parts so far.
-    hash: Option<u64>,
-}
-
-impl KeyHasher {
-    /// Adds one part.
-    #[inline(always)]
-    pub fn write(&mut self, part: impl Key) {
-        if self.is_for_view() {
-            self.job = Job::Hash;
-        }
-        part.hash_parts(self);
-    }
-
-    #[inline(always)]
-    fn new(hasher: Hasher, job: Job) -> Self {
-        Self { hasher, job, hash: None }
-    }
-
-    #[inline(always)]
-    fn finish(mut self, key: &(impl Key + ?Sized)) -> u64 {
-        key.hash_parts(&mut self);
-        self.hash.unwrap_or(self.hasher.salt)
-    }
-
-    #[inline(always)]
-    pub(crate) fn is_for_view(&self) -> bool {
-        self.job == Job::View
-    }
-
-    #[inline(always)]
-    pub(crate) fn absorb(&mut self, part: KeyView<'_>) {
-        if self.job == Job::Prefetch {
-            if let KeyView::Bytes(bytes) = part {
-                prefetch(bytes.as_ptr());
-            }
-            return;
-        }
-        let Hasher { function, seed, .. } = self.hasher;
-        let hasher = match self.hash {
-            Some(hash) => Hasher::new(function, hash ^ seed),
-            None => self.hasher,
-        };
-        self.hash = Some(match part {
-            KeyView::Hash(KeyHash(hash)) if self.hash.is_none() => hash,
-            KeyView::Integer(value) | KeyView::Hash(KeyHash(value)) => hasher.integer(value),
-            KeyView::Bytes(bytes) => hasher.bytes(bytes),
-        });
-    }
-
-    /// Adds an integer that is negative, or 2^64 or more.
-    #[inline(always)]
-    pub(crate) fn write_signed(&mut self, value: i128) {
-        match i64::try_from(value) {
-            // Parquet hashes the two's complement.
-            Ok(value) if self.hasher.function == HashFunction::Xxh64 => self.write(value as u64),
-            _ if value < 0 => self.write((value as u64, (value >> 64) as u64 ^ MULTIPLIER)),
-            _ => self.write_wide(value as u128),
-        }
-    }
-
-    /// Adds an integer of 2^64 or more. A constant keeps it apart from the pair of its halves.
-    #[inline(always)]
-    pub(crate) fn write_wide(&mut self, value: u128) {
-        self.write((value as u64, (value >> 64) as u64 ^ GOLDEN));
     }
 }

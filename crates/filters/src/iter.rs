@@ -1,8 +1,6 @@
 //! Iterators of keys at the speed of a batch: their keys are gathered into slices.
 
-use std::iter::{Fuse, FusedIterator};
-
-use crate::{Filter, Key};
+use std::iter::Fuse;
 
 /// Keys per slice: enough that a batch's start counts little, and few enough to stay in the first-level cache.
 pub(crate) const BATCH: usize = 2048;
@@ -24,33 +22,32 @@ pub(crate) fn for_batches<I: IntoIterator>(keys: I, mut work: impl FnMut(&[I::It
     }
 }
 
-/// The answers of [`Filter::contains_iter`], in the order of the keys.
-#[must_use = "no key is looked up until the iterator is used"]
-pub struct ContainsIter<'a, F: ?Sized, I: Iterator> {
-    filter: &'a F,
+/// An answer for each key, in order, from a function that answers a slice of keys.
+pub(crate) struct Answers<I: Iterator, F> {
     keys: Fuse<I>,
+    answer: F,
     batch: Vec<I::Item>,
     found: Vec<bool>,
     /// How many of `found` have been given.
     given: usize,
 }
 
-impl<'a, F: Filter + ?Sized, I: Iterator<Item: Key>> ContainsIter<'a, F, I> {
-    pub(crate) fn new(filter: &'a F, keys: I) -> Self {
-        Self { filter, keys: keys.fuse(), batch: Vec::new(), found: Vec::new(), given: 0 }
+impl<I: Iterator, F: Fn(&[I::Item], &mut [bool])> Answers<I, F> {
+    pub(crate) fn new(keys: I, answer: F) -> Self {
+        Self { keys: keys.fuse(), answer, batch: Vec::new(), found: Vec::new(), given: 0 }
     }
 
-    /// Looks up the next keys, and says whether there are any.
+    /// Answers the next keys, and says whether there are any.
     fn advance(&mut self) -> bool {
         let has_keys = refill(&mut self.batch, &mut self.keys);
         self.found.resize(self.batch.len(), false);
-        self.filter.contains_batch(&self.batch, &mut self.found);
+        (self.answer)(&self.batch, &mut self.found);
         self.given = 0;
         has_keys
     }
 }
 
-impl<F: Filter + ?Sized, I: Iterator<Item: Key>> Iterator for ContainsIter<'_, F, I> {
+impl<I: Iterator, F: Fn(&[I::Item], &mut [bool])> Iterator for Answers<I, F> {
     type Item = bool;
 
     #[inline]
@@ -78,10 +75,3 @@ impl<F: Filter + ?Sized, I: Iterator<Item: Key>> Iterator for ContainsIter<'_, F
         }
     }
 }
-
-impl<F: Filter + ?Sized, I: ExactSizeIterator<Item: Key>> ExactSizeIterator
-    for ContainsIter<'_, F, I>
-{
-}
-
-impl<F: Filter + ?Sized, I: Iterator<Item: Key>> FusedIterator for ContainsIter<'_, F, I> {}

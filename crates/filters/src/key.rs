@@ -1,11 +1,8 @@
-//! What can be a key, and how it is handed to a hash function.
+//! What a key is, and how its parts are handed to a hash function.
 
-use std::borrow::Cow;
-use std::rc::Rc;
-use std::sync::Arc;
-
-use crate::hash::Hasher;
-use crate::{HashFunction, KeyHasher};
+use crate::HashFunction;
+use crate::hash::{GOLDEN, Hasher, MULTIPLIER};
+use crate::table::prefetch;
 
 /// A key's hash. Pass one as a key to use a hash function of your own: filters take it as it is,
 /// so all of its bits must be well mixed.
@@ -75,102 +72,113 @@ pub trait Key {
     }
 }
 
-macro_rules! one_part {
-    ($([$($generics:tt)*] $type:ty: |$key:ident| $view:expr;)*) => {$(
-        impl<$($generics)*> Key for $type {
-            #[inline(always)]
-            fn view(&self) -> KeyView<'_> {
-                let $key = self;
-                $view
-            }
+impl HashFunction {
+    /// The hash that a filter with this function and seed takes from the key. Many such filters can
+    /// be asked with it, so that the key is hashed only once.
+    #[inline(always)]
+    pub fn hash(self, key: impl Key, seed: u64) -> KeyHash {
+        KeyHash(Hasher::new(self, seed).hash(&key))
+    }
+}
+
+impl Hasher {
+    #[inline(always)]
+    pub(crate) fn hash(self, key: &impl Key) -> u64 {
+        KeyHasher::new(self, Job::Hash).finish(key)
+    }
+
+    /// For [`Key::view`].
+    #[inline(always)]
+    pub(crate) fn digest(key: &(impl Key + ?Sized)) -> u64 {
+        KeyHasher::new(Self::new(HashFunction::Standard, 0), Job::View).finish(key)
+    }
+
+    /// Starts to load the bytes that the key points to.
+    #[inline(always)]
+    pub(crate) fn prefetch(self, key: &impl Key) {
+        KeyHasher::new(self, Job::Prefetch).finish(key);
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Job {
+    Hash,
+    Prefetch,
+    /// Hash for the default of [`Key::view`], so that the default of [`Key::hash_parts`] would call that again.
+    View,
+}
+
+/// Takes the parts of one key; see [`Key`].
+///
+/// Each part is hashed with a seed that comes from the parts before it. So their order and their
+/// boundaries count: `("ab", "c")` and `("a", "bc")` are different keys.
+pub struct KeyHasher {
+    hasher: Hasher,
+    job: Job,
+    /// The hash of the parts so far.
+    hash: Option<u64>,
+}
+
+impl KeyHasher {
+    /// Adds one part.
+    #[inline(always)]
+    pub fn write(&mut self, part: impl Key) {
+        if self.is_for_view() {
+            self.job = Job::Hash;
         }
-    )*};
-}
+        part.hash_parts(self);
+    }
 
-one_part! {
-    [] u8: |key| KeyView::Integer((*key).into());
-    [] u16: |key| KeyView::Integer((*key).into());
-    [] u32: |key| KeyView::Integer((*key).into());
-    [] u64: |key| KeyView::Integer(*key);
-    [] usize: |key| KeyView::Integer(*key as u64);
-    [] KeyHash: |key| KeyView::Hash(*key);
-    [] str: |key| KeyView::Bytes(key.as_bytes());
-    [] String: |key| KeyView::Bytes(key.as_bytes());
-    [] [u8]: |key| KeyView::Bytes(key);
-    [] Vec<u8>: |key| KeyView::Bytes(key);
-    [const N: usize] [u8; N]: |key| KeyView::Bytes(key);
-}
+    #[inline(always)]
+    fn new(hasher: Hasher, job: Job) -> Self {
+        Self { hasher, job, hash: None }
+    }
 
-/// The integers of which only some values are a `u64`.
-macro_rules! wider {
-    ($($type:ty: $write:ident;)*) => {$(
-        impl Key for $type {
-            #[inline(always)]
-            fn hash_parts(&self, hasher: &mut KeyHasher) {
-                match u64::try_from(*self) {
-                    Ok(value) => hasher.write(value),
-                    Err(_) => hasher.$write(*self as _),
-                }
+    #[inline(always)]
+    fn finish(mut self, key: &(impl Key + ?Sized)) -> u64 {
+        key.hash_parts(&mut self);
+        self.hash.unwrap_or(self.hasher.salt)
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_for_view(&self) -> bool {
+        self.job == Job::View
+    }
+
+    #[inline(always)]
+    pub(crate) fn absorb(&mut self, part: KeyView<'_>) {
+        if self.job == Job::Prefetch {
+            if let KeyView::Bytes(bytes) = part {
+                prefetch(bytes.as_ptr());
             }
-
-            #[inline(always)]
-            fn view(&self) -> KeyView<'_> {
-                KeyView::Integer(u64::try_from(*self).unwrap_or_else(|_| Hasher::digest(self)))
-            }
+            return;
         }
-    )*};
-}
+        let Hasher { function, seed, .. } = self.hasher;
+        let hasher = match self.hash {
+            Some(hash) => Hasher::new(function, hash ^ seed),
+            None => self.hasher,
+        };
+        self.hash = Some(match part {
+            KeyView::Hash(KeyHash(hash)) if self.hash.is_none() => hash,
+            KeyView::Integer(value) | KeyView::Hash(KeyHash(value)) => hasher.integer(value),
+            KeyView::Bytes(bytes) => hasher.bytes(bytes),
+        });
+    }
 
-wider! {
-    i8: write_signed;
-    i16: write_signed;
-    i32: write_signed;
-    i64: write_signed;
-    isize: write_signed;
-    i128: write_signed;
-    u128: write_wide;
-}
-
-macro_rules! pointers {
-    ($($type:ty $(where K: $bound:path)?;)*) => {$(
-        impl<K: Key + ?Sized $(+ $bound)?> Key for $type {
-            #[inline(always)]
-            fn hash_parts(&self, hasher: &mut KeyHasher) {
-                K::hash_parts(self, hasher);
-            }
-
-            #[inline(always)]
-            fn view(&self) -> KeyView<'_> {
-                K::view(self)
-            }
+    /// Adds an integer that is negative, or 2^64 or more.
+    #[inline(always)]
+    pub(crate) fn write_signed(&mut self, value: i128) {
+        match i64::try_from(value) {
+            // Parquet hashes the two's complement.
+            Ok(value) if self.hasher.function == HashFunction::Xxh64 => self.write(value as u64),
+            _ if value < 0 => self.write((value as u64, (value >> 64) as u64 ^ MULTIPLIER)),
+            _ => self.write_wide(value as u128),
         }
-    )*};
-}
+    }
 
-pointers! {
-    &K;
-    &mut K;
-    Box<K>;
-    Rc<K>;
-    Arc<K>;
-    Cow<'_, K> where K: ToOwned;
+    /// Adds an integer of 2^64 or more. A constant keeps it apart from the pair of its halves.
+    #[inline(always)]
+    pub(crate) fn write_wide(&mut self, value: u128) {
+        self.write((value as u64, (value >> 64) as u64 ^ GOLDEN));
+    }
 }
-
-/// Implements [`Key`] for a tuple of these types, and for each shorter one.
-macro_rules! tuples {
-    () => {};
-    ($first:ident $($rest:ident)*) => {
-        impl<$first: Key, $($rest: Key),*> Key for ($first, $($rest,)*) {
-            #[inline(always)]
-            #[expect(non_snake_case)]
-            fn hash_parts(&self, hasher: &mut KeyHasher) {
-                let ($first, $($rest,)*) = self;
-                hasher.write($first);
-                $(hasher.write($rest);)*
-            }
-        }
-        tuples!($($rest)*);
-    };
-}
-
-tuples!(A B C D E F G H I J K L);

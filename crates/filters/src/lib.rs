@@ -11,6 +11,7 @@ pub mod growing;
 mod hash;
 mod iter;
 mod key;
+mod key_types;
 pub mod limits;
 mod probability;
 mod scaling;
@@ -25,9 +26,8 @@ pub use builder::{Builder, Sizing};
 pub use cuckoo::{Cuckoo, Eviction, SemiSorted, Windowed};
 pub use error::{Error, Full, Rejected};
 pub use growing::Growing;
-pub use hash::{HashFunction, KeyHasher};
-pub use iter::ContainsIter;
-pub use key::{Key, KeyHash, KeyView};
+pub use hash::HashFunction;
+pub use key::{Key, KeyHash, KeyHasher, KeyView};
 pub use stored::{LoadError, Save, Viewable};
 pub use traits::{
     Attempt, Estimate, Fill, Filter, Insert, InsertNew, New, OnFull, Remove, Shape,

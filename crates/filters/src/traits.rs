@@ -2,8 +2,8 @@
 
 use std::cell::Cell;
 
-use crate::iter::for_batches;
-use crate::{ContainsIter, Error, Full, Key, Rejected};
+use crate::iter::{Answers, for_batches};
+use crate::{Error, Full, Key, Rejected};
 
 /// A set that answers lookups with no false negative and some false positives.
 pub trait Filter {
@@ -23,11 +23,8 @@ pub trait Filter {
     }
 
     /// Looks up each key, at the speed of a batch. The result takes up to 2048 keys ahead of the answer that it gives.
-    fn contains_iter<I: IntoIterator<Item: Key>>(
-        &self,
-        keys: I,
-    ) -> ContainsIter<'_, Self, I::IntoIter> {
-        ContainsIter::new(self, keys.into_iter())
+    fn contains_iter(&self, keys: impl IntoIterator<Item: Key>) -> impl Iterator<Item = bool> {
+        Answers::new(keys.into_iter(), |keys, found| self.contains_batch(keys, found))
     }
 
     /// The size of the table, without the padding that aligns it to a cache line or a page.

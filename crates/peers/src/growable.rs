@@ -6,7 +6,13 @@ use filterbench::filters::{Full, Key, KeyHash, KeyView};
 use filterbench::{Design, Family, Parameter};
 use growable_bloom_filter::GrowableBloom;
 
-struct Growable(GrowableBloom);
+pub struct Growable(GrowableBloom);
+
+impl Growable {
+    pub fn new(initial_capacity: usize, fp_target: f64) -> Self {
+        Self(GrowableBloom::new(fp_target, initial_capacity))
+    }
+}
 
 impl Filter for Growable {
     #[inline(always)]
@@ -44,7 +50,7 @@ pub fn growable() -> Family {
             .fp_target(target / 30.0)
             .shape()?
             .memory_bytes();
-        Ok(Design::new(bytes, move |_| Ok(Growable(GrowableBloom::new(target, start)))))
+        Ok(Design::new(bytes, move |_| Ok(Growable::new(start, target))))
     })
     .planned_on_request()
     .with([Parameter::count(

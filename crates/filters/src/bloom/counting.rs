@@ -174,13 +174,14 @@ impl Probes for CountingShape {
     }
 
     #[inline(always)]
-    fn raise_shared(self, table: Atomics<'_, impl Word>, offset: u64, unit: u64) -> bool {
-        table.raise_counter(8 * offset + u64::from(unit.trailing_zeros()), self.counter_bits)
+    fn raise_shared(self, table: Atomics<'_, impl Word>, offset: u64, unit: u64) {
+        table.raise_counter(8 * offset + u64::from(unit.trailing_zeros()), self.counter_bits);
     }
 }
 
 impl Layout for CountingShape {
     const CELLS: &str = "counters";
+    const HAS_BITS: bool = false;
 
     probing_layout!();
 

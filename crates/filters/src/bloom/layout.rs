@@ -20,6 +20,8 @@ pub enum Merge {
 pub trait Layout: Sizing + Stored + Shape + Display + PartialEq + Send + Sync {
     /// What the cells are called.
     const CELLS: &str = "bits";
+    /// Are the cells bits, so that OR merges two tables?
+    const HAS_BITS: bool = true;
 
     fn cells(self) -> u64;
 
@@ -66,8 +68,18 @@ pub trait Layout: Sizing + Stored + Shape + Display + PartialEq + Send + Sync {
     /// Applies [`writes`](Self::writes), whose order does not matter.
     fn apply(self, level: VectorLevel, table: ViewMut<'_>, offsets: Offsets<'_>, arguments: &[u64]);
 
-    /// Sets the key's cells in a shared table, and says whether one was zero.
-    fn set_shared(self, level: VectorLevel, table: Atomics<'_, impl Word>, hash: u64) -> bool;
+    /// Sets the key's cells in a shared table.
+    fn set_shared(self, level: VectorLevel, table: Atomics<'_, impl Word>, hash: u64);
+
+    /// [`set_new`](Self::set_new) for a shared table. Of threads that race, the first to write has seen a cell at zero.
+    #[inline(always)]
+    fn set_new_shared(self, level: VectorLevel, table: Atomics<'_, impl Word>, hash: u64) -> bool {
+        let is_new = !self.test(level, table, hash);
+        if is_new {
+            self.set_shared(level, table, hash);
+        }
+        is_new
+    }
 
     /// [`apply`](Self::apply) for a shared table.
     fn apply_shared(

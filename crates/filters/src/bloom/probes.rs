@@ -111,22 +111,21 @@ pub(super) trait Probes: Copy {
         seen == 0
     }
 
-    /// Raises one cell of a shared table, as [`raised`](Self::raised) would, and says whether it was zero.
+    /// Raises one cell of a shared table, as [`raised`](Self::raised) would.
     #[inline(always)]
-    fn raise_shared(self, table: Atomics<'_, impl Word>, offset: u64, unit: u64) -> bool {
-        table.set_bits(offset, unit)
+    fn raise_shared(self, table: Atomics<'_, impl Word>, offset: u64, unit: u64) {
+        table.set_bits(offset, unit);
     }
 
-    /// [`raise_all`](Self::raise_all) for a shared table.
+    /// Raises every cell of the key in a shared table.
     #[inline(always)]
-    fn raise_all_shared(self, table: Atomics<'_, impl Word>, hash: u64) -> bool {
+    fn raise_all_shared(self, table: Atomics<'_, impl Word>, hash: u64) {
         if self.is_one_word() {
             let (offset, mask) = self.word_of(hash);
             return table.set_bits(offset, mask);
         }
-        self.cells_of(hash).fold(false, |is_new, (offset, shift)| {
-            is_new | self.raise_shared(table, offset, 1 << shift)
-        })
+        self.cells_of(hash)
+            .for_each(|(offset, shift)| self.raise_shared(table, offset, 1 << shift));
     }
 }
 
@@ -149,15 +148,12 @@ macro_rules! probing_layout {
         }
 
         #[inline(always)]
-        fn set_shared(self, _: VectorLevel, table: Atomics<'_, impl Word>, hash: u64) -> bool {
-            self.raise_all_shared(table, hash)
+        fn set_shared(self, _: VectorLevel, table: Atomics<'_, impl Word>, hash: u64) {
+            self.raise_all_shared(table, hash);
         }
 
         fn apply_shared(self, _: VectorLevel, table: Atomics<'_>, offsets: &[u64], units: &[u64]) {
-            offsets
-                .iter()
-                .zip(units)
-                .for_each(|(&offset, &unit)| _ = self.raise_shared(table, offset, unit));
+            table.write_each(offsets, units, |offset, unit| self.raise_shared(table, offset, unit));
         }
 
         fn test_chunk(

@@ -1,11 +1,11 @@
 //! Filters into which several threads insert at once.
 
 use super::{BloomFilter, Layout};
-use crate::Key;
 use crate::batch::for_chunks;
 use crate::iter::for_batches;
-use crate::table::{Atomics, Shared, SharedTable};
+use crate::table::{Atomics, Bytes, Reader, Shared, SharedTable, Table};
 use crate::traits::one_answer_each;
+use crate::{Insert, Key, KeyHash};
 
 /// A filter of the Bloom family into which threads insert through `&self`, with no lock.
 ///
@@ -60,23 +60,40 @@ impl<S: Layout, T: Shared> BloomFilter<S, T> {
     /// Adds the key if it is absent, and says whether it was.
     #[inline(always)]
     pub fn insert_new(&self, key: impl Key) -> bool {
-        let hash = self.hasher.hash(&key);
-        !self.shape.test(self.level, self.table.atomics(), hash)
-            && self.shape.set_shared(self.level, self.table.atomics(), hash)
+        self.shape.set_new_shared(self.level, self.table.atomics(), self.hasher.hash(&key))
     }
 
     /// Adds every key.
+    ///
+    /// If the keys would write to each word of a table of up to 64 MiB more than once, the call holds a
+    /// private table of that size, fills it, and then writes each shared word once.
     pub fn insert_batch<K: Key>(&self, keys: &[K]) {
         if self.is_short(keys) {
             return keys.iter().for_each(|key| self.insert(key));
         }
         let table = self.table.atomics();
+        if let Some(mut private) = self.private_table(keys.len()) {
+            _ = private.insert_batch(keys);
+            let words = private.table.view().words(self.shape.memory_bytes().div_ceil(8));
+            return (0..)
+                .zip(words)
+                .filter(|&(_, bits)| bits != 0)
+                .for_each(|(word, bits)| table.set_bits(8 * word, bits));
+        }
         for_chunks(keys, self.shape.chunk_len(), self.hasher, self.level, |chunk| {
             self.shape.writes(self.level, chunk.hashes, &mut |offsets, arguments| {
-                offsets.iter().for_each(|&offset| table.prefetch_to_write(offset));
-                self.shape.apply_shared(self.level, table, offsets, arguments);
+                self.shape.apply_shared(self.level, table, offsets, arguments)
             });
         });
+    }
+
+    /// An empty filter like this one, if it pays for so many keys. An atomic write costs about ten plain ones.
+    fn private_table(&self, keys: usize) -> Option<BloomFilter<S>> {
+        let Self { shape, hasher, level, .. } = *self;
+        let writes_a_word = keys as f64 * shape.chance_of_a_cell() * 64.0;
+        let pays = S::HAS_BITS && writes_a_word > 1.5 && shape.memory_bytes() <= 64 << 20;
+        let table = pays.then(|| Table::zeroed(shape.memory_bytes()).ok())??;
+        Some(BloomFilter { shape, table, hasher, level })
     }
 
     /// Calls [`insert_new`](Self::insert_new) on each key in order.
@@ -91,7 +108,7 @@ impl<S: Layout, T: Shared> BloomFilter<S, T> {
             self.shape.test_chunk(self.level, table, chunk, answers);
             for (answer, &hash) in answers.iter_mut().zip(chunk.hashes) {
                 let was_found = *answer;
-                *answer = !was_found && self.insert_new(crate::KeyHash(hash));
+                *answer = !was_found && self.insert_new(KeyHash(hash));
             }
         });
     }
@@ -113,7 +130,6 @@ mod tests {
     use crate::VectorLevel;
     use crate::hash::mix;
     use crate::prelude::*;
-    use crate::table::Reader;
 
     type Words = Arc<Vec<AtomicU64>>;
 
@@ -135,14 +151,14 @@ mod tests {
     fn no_key_is_lost_and_one_racer_is_first(shape: impl Layout + 'static) {
         let level = VectorLevel::current();
         let insert_and_find = move |table: Atomics<'_, AtomicU64>, hash| {
-            let is_new = shape.set_shared(level, table, hash);
+            let is_new = shape.set_new_shared(level, table, hash);
             assert!(shape.test(level, table, hash));
             is_new
         };
         race(&[0; 5], move |table, _| insert_and_find(table, mix(1)), |_, [a, b]| assert!(a || b));
         race(
             &[0; 5],
-            move |table, thread| shape.set_shared(level, table, mix(thread as u64 + 1)),
+            move |table, thread| shape.set_new_shared(level, table, mix(thread as u64 + 1)),
             move |table, _| {
                 assert!(shape.test(level, table, mix(1)) && shape.test(level, table, mix(2)))
             },
@@ -170,21 +186,23 @@ mod tests {
         // A counter of 3 bits at bit 63, which holds 1. The next insert carries into the second word.
         const START: &[u64] = &[1 << 63, 0, 0];
         let count = |table: Atomics<'_, AtomicU64>, bit| table.bits_from(bit) & 7;
+        let raise = move |table: Atomics<'_, AtomicU64>, bit| {
+            table.raise_counter(bit, 3);
+            count(table, bit) > 0
+        };
         race(
             START,
-            move |table, thread| {
-                if thread == 0 { table.raise_counter(63, 3) } else { count(table, 63) == 0 }
-            },
-            |_, zeros| assert_eq!(zeros, [false; 2]),
+            move |table, thread| if thread == 0 { raise(table, 63) } else { count(table, 63) > 0 },
+            |_, seen| assert_eq!(seen, [true; 2]),
         );
         race(
             START,
-            |table, _| table.raise_counter(63, 3),
+            move |table, _| raise(table, 63),
             move |table, _| assert_eq!(count(table, 63), 3),
         );
         race(
             START,
-            |table, thread| table.raise_counter([60, 63][thread], 3),
+            move |table, thread| raise(table, [60, 63][thread]),
             move |table, _| assert_eq!([count(table, 60), count(table, 63)], [1, 2]),
         );
     }

@@ -100,14 +100,12 @@ fn add_each<S: Simd>(simd: S, mut table: ViewMut<'_>, offsets: Offsets<'_>, hash
     );
 }
 
-/// Returns whether the key was new.
 #[inline(always)]
-fn add_shared<S: Simd>(simd: S, table: Atomics<'_, impl Word>, offset: u64, hash: u64) -> bool {
+fn add_shared<S: Simd>(simd: S, table: Atomics<'_, impl Word>, offset: u64, hash: u64) {
     let bits = <[u32; 8]>::from(pattern(simd, hash));
-    let set = |i: usize| {
-        table.set_bits(offset + 4 * i as u64, u64::from(bits[i]) | u64::from(bits[i + 1]) << 32)
-    };
-    set(0) | set(2) | set(4) | set(6)
+    for (word, &[low, high]) in (0..).zip(bits.as_chunks().0) {
+        table.set_bits(offset + 8 * word, u64::from(low) | u64::from(high) << 32);
+    }
 }
 
 impl Layout for SplitBlockShape {
@@ -132,14 +130,12 @@ impl Layout for SplitBlockShape {
     }
 
     #[inline(always)]
-    fn set_shared(self, level: VectorLevel, table: Atomics<'_, impl Word>, hash: u64) -> bool {
-        with_simd!(level, simd => add_shared(simd, table, self.locate(hash), hash))
+    fn set_shared(self, level: VectorLevel, table: Atomics<'_, impl Word>, hash: u64) {
+        with_simd!(level, simd => add_shared(simd, table, self.locate(hash), hash));
     }
 
     fn apply_shared(self, level: VectorLevel, table: Atomics<'_>, offsets: &[u64], hashes: &[u64]) {
-        with_simd!(level, simd => for (&offset, &hash) in offsets.iter().zip(hashes) {
-            add_shared(simd, table, offset, hash);
-        });
+        with_simd!(level, simd => table.write_each(offsets, hashes, #[inline(always)] |offset, hash| add_shared(simd, table, offset, hash)));
     }
 
     #[inline(always)]

@@ -2,6 +2,7 @@
 
 mod layer;
 mod shape;
+mod sizing;
 mod stored;
 
 use std::fmt;
@@ -20,7 +21,7 @@ use crate::{Builder, Error, Full, Key, New, Rejected};
 
 /// A filter that takes any number of keys, and stays under its false-positive target.
 ///
-/// It adds a layer, with room for half as many keys as it has, whenever the last one is full, and gives each layer a part
+/// It adds a layer, with room for a third as many keys as it has, whenever the last one is full, and gives each layer a part
 /// of the target (after Almeida, Baquero, Preguiça and Hutchison, 2007). A lookup of an absent key asks every layer, so
 /// the nearer the first capacity is to the final number of keys, the faster and smaller the filter. A key that it seems
 /// to have is not stored again, so repeats take no room. It cannot remove keys.

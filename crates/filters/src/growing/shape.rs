@@ -2,17 +2,17 @@
 
 use std::fmt;
 
-use super::Growing;
 use super::layer::LayerShape;
-use crate::builder::{Goal, Request, Sizing, setters};
+
+use crate::Error;
 use crate::error::within;
 use crate::limits::MAX_CAPACITY;
 use crate::prelude::*;
 use crate::probability::{either, with_hash_collisions};
-use crate::{Builder, Error};
 
-/// A new layer has room for this share of the keys before it. So at most a third of the memory waits for keys.
-const GROWTH: f64 = 0.5;
+/// A new layer has room for this share of the keys before it. A larger one leaves more memory waiting for keys; a
+/// smaller one gives more layers, each with a lower rate.
+const GROWTH: f64 = 1.0 / 3.0;
 /// The layers up to this many keys get about equal shares of the target, which takes the least memory.
 const USUAL_KEYS: f64 = (1_u64 << 27) as f64;
 /// Each layer after those gets this part of what is left, so that some of the target is always left.
@@ -21,14 +21,14 @@ const LATER_PARTS: f64 = 6.0;
 const ROUNDING: f64 = 1.4;
 const LEAST_LATER_CAPACITY: u64 = 64;
 
-/// The parameters of a [`Growing`] filter.
+/// The parameters of a [`Growing`](crate::Growing) filter.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct GrowingShape {
     pub(super) initial_capacity: u64,
     pub(super) fp_target: f64,
     pub(super) is_fast: bool,
     /// The size of the first layer.
-    first_bytes: u64,
+    pub(super) first_bytes: u64,
 }
 
 /// The next layer.
@@ -77,9 +77,7 @@ impl GrowingShape {
     pub(super) fn step(&self, keys: u64, budget: f64, wanted: u64) -> Result<Step, Error> {
         let usual = match keys {
             0 => self.initial_capacity,
-            _ => {
-                ((GROWTH * keys as f64) as u64).max(self.initial_capacity).max(LEAST_LATER_CAPACITY)
-            }
+            _ => ((GROWTH * keys as f64) as u64).max(LEAST_LATER_CAPACITY),
         };
         let capacity = usual.max(wanted).min(MAX_CAPACITY);
         let layers_to_come = (USUAL_KEYS / (keys + capacity) as f64).log(1.0 + GROWTH).max(0.0);
@@ -118,7 +116,7 @@ impl GrowingShape {
     }
 
     /// Each layer that this many distinct keys fill, and the keys in it.
-    fn layers(&self, keys: u64) -> impl Iterator<Item = (LayerShape, u64)> {
+    pub(super) fn layers(&self, keys: u64) -> impl Iterator<Item = (LayerShape, u64)> {
         let (mut left, mut held, mut budget, mut rate) = (Some(keys as f64), 0, self.budget(), 0.0);
         std::iter::from_fn(move || {
             let (offered, step) = (left?, self.step(held, budget, 0).ok()?);
@@ -132,59 +130,6 @@ impl GrowingShape {
             );
             Some((step.shape, step.capacity.min(new.round() as u64)))
         })
-    }
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Options {
-    fast: Option<bool>,
-}
-
-impl Builder<GrowingShape> {
-    setters! {
-        /// Grow by [`SplitBlock`] layers, for inserts that are many times as fast, in about a third more memory.
-        /// It has no effect on layers whose rate is so low that they would need twice the memory.
-        fast: bool;
-    }
-}
-
-impl Sizing for GrowingShape {
-    type Options = Options;
-
-    fn size(request: Request, options: &Options) -> Result<Self, Error> {
-        let (Some(capacity), Some(Goal::FpTarget(target))) = (request.capacity, request.goal)
-        else {
-            return Err(Error::Unclear(
-                "a growing filter needs a capacity to start with and an fp_target, and cannot keep to a bits_budget",
-            ));
-        };
-        let lowest = 2.0 * with_hash_collisions(0.0, capacity);
-        if target < lowest {
-            return Err(Error::TargetTooLow { target, lowest });
-        }
-        let shape = Self::checked(capacity, target, options.fast == Some(true), 0)?;
-        Ok(Self { first_bytes: shape.step(0, shape.budget(), 0)?.shape.memory_bytes(), ..shape })
-    }
-
-    fn build_with_hash(&self, hash: HashFunction, seed: u64) -> Result<Growing, Error> {
-        Growing::allocate(*self, hash, seed)
-    }
-}
-
-impl Shape for GrowingShape {
-    type Filter = Growing;
-
-    /// The memory before it grows; see [`memory_bytes_for`](Self::memory_bytes_for).
-    fn memory_bytes(&self) -> u64 {
-        self.first_bytes
-    }
-
-    fn fp_rate(&self, keys: u64) -> f64 {
-        self.layers(keys).map(|(shape, keys)| shape.fp_rate(keys)).fold(0.0, either)
-    }
-
-    fn build(&self, seed: u64) -> Result<Growing, Error> {
-        self.build_with_hash(HashFunction::Standard, seed)
     }
 }
 

@@ -97,7 +97,7 @@ impl Save for Growing {
 /// A view of a [`Growing`] filter.
 ///
 /// So as not to allocate, it reads the layers' headers again for each call. That is nothing to a batch, but makes
-/// one key at a time several times slower than in a filter that was loaded.
+/// one key at a time about ten times slower than in a filter that was loaded.
 #[derive(Clone, Copy, Debug)]
 pub struct GrowingView<'a> {
     contents: Contents,

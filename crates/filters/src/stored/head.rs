@@ -4,11 +4,11 @@ use std::io::{self, Write};
 
 use xxhash_rust::xxh3::Xxh3Default;
 
+use super::error::NEWEST_FORMAT;
 use crate::hash::Hasher;
 use crate::{Error, HashFunction, LoadError, Shape};
 
 const MAGIC: [u8; 8] = *b"FBFILTER";
-pub(super) const NEWEST_FORMAT: u64 = 2;
 /// The filters, by their number in the header, from 1.
 const KINDS: [&str; 8] =
     ["bloom", "split-block", "blocked", "counting", "cuckoo", "semi-sorted", "windowed", "growing"];

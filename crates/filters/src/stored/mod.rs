@@ -1,5 +1,6 @@
 //! Saving, loading and viewing. `docs/formats.md` describes the format for other programs.
 
+mod error;
 mod head;
 #[cfg(feature = "serde")]
 mod serde;
@@ -7,11 +8,12 @@ mod source;
 
 use std::io::{self, Read, Write};
 
+pub use error::LoadError;
 pub use head::{Head, Stored};
 pub use source::{Open, Slice, Source};
 
+use crate::Estimate;
 use crate::table::View;
-use crate::{Error, Estimate};
 
 /// A filter that can be saved, and loaded again on any machine and by any later release.
 ///
@@ -91,41 +93,4 @@ pub trait Viewable {
     fn view_unverified(bytes: &[u8]) -> Result<Self::View<'_>, LoadError> {
         Open::next(&mut Slice::new(bytes, false))
     }
-}
-
-/// Why a filter could not be loaded or viewed.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum LoadError {
-    /// The input could not be read.
-    #[error(transparent)]
-    Io(#[from] io::Error),
-    /// The input does not start as a saved filter does.
-    #[error("the input is not a saved filter")]
-    NotAFilter,
-    /// A later release saved it.
-    #[error("the saved filter has format {0}, and this build reads formats up to {newest}", newest = head::NEWEST_FORMAT)]
-    Version(u64),
-    /// It is a filter of another type.
-    #[error("the input is a {found} filter, and not a {wanted} filter")]
-    OtherKind {
-        /// The filter that was saved.
-        found: &'static str,
-        /// The filter that was asked for.
-        wanted: &'static str,
-    },
-    /// The input ends before the filter does.
-    #[error("the saved filter is cut short: it has {found} bytes, and needs {needed}")]
-    CutShort {
-        /// The bytes from the filter's start to the end of the input.
-        found: u64,
-        /// The bytes that the header calls for.
-        needed: u64,
-    },
-    /// The bytes are not those that were saved.
-    #[error("the saved filter is damaged: {0}")]
-    Damaged(String),
-    /// The system refused the table's memory.
-    #[error(transparent)]
-    Memory(Error),
 }

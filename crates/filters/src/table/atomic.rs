@@ -13,8 +13,8 @@ pub trait Word {
     fn get(&self) -> u64;
     fn or(&self, bits: u64);
     fn xor(&self, bits: u64);
-    /// Applies `change` atomically, unless it returns `None`. Returns the value before.
-    fn change(&self, change: impl FnMut(u64) -> Option<u64>) -> u64;
+    /// Applies `change` atomically, unless it returns `None`.
+    fn change(&self, change: impl FnMut(u64) -> Option<u64>);
     /// Runs `work` while no other thread is in this function.
     fn alone<R>(work: impl FnOnce() -> R) -> R;
 }
@@ -38,11 +38,10 @@ macro_rules! word {
             }
 
             #[inline(always)]
-            fn change(&self, mut change: impl FnMut(u64) -> Option<u64>) -> u64 {
-                let (Ok(old) | Err(old)) = self.fetch_update(Release, Acquire, |old| {
+            fn change(&self, mut change: impl FnMut(u64) -> Option<u64>) {
+                _ = self.fetch_update(Release, Acquire, |old| {
                     change(u64::from_le(old)).map(u64::to_le)
                 });
-                u64::from_le(old)
             }
 
             fn alone<R>(work: impl FnOnce() -> R) -> R {
@@ -75,27 +74,20 @@ impl<W> Clone for Atomics<'_, W> {
 }
 
 impl<W: Word> Atomics<'_, W> {
-    /// Sets bits of the aligned word at this byte, and says whether one was not set before. Of threads that
-    /// race, the first to set a bit has seen that.
+    /// Sets bits of the aligned word at this byte. It does not look first whether they are set: that would fetch the
+    /// cache line twice from another core, and mispredict.
     #[inline(always)]
-    pub(crate) fn set_bits(self, offset: u64, bits: u64) -> bool {
-        let word = &self.0[offset as usize / 8];
-        // A write would take the cache line away from every other core.
-        let is_new = bits & !word.get() != 0;
-        if is_new {
-            word.or(bits);
-        }
-        is_new
+    pub(crate) fn set_bits(self, offset: u64, bits: u64) {
+        self.0[offset as usize / 8].or(bits);
     }
 
-    /// Adds 1 to the counter of `width` bits at `bit`, unless it is saturated. Says whether it was 0.
+    /// Adds 1 to the counter of `width` bits at `bit`, unless it is saturated.
     #[inline(always)]
-    pub(crate) fn raise_counter(self, bit: u64, width: u32) -> bool {
+    pub(crate) fn raise_counter(self, bit: u64, width: u32) {
         let (at, shift, full) = (bit as usize / 64, bit % 64, (1_u64 << width) - 1);
         if shift + u64::from(width) <= 64 {
-            let old = self.0[at]
+            return self.0[at]
                 .change(|word| (word >> shift & full != full).then(|| word + (1 << shift)));
-            return old >> shift & full == 0;
         }
         // The counter straddles two words. Its high part changes first, and `word` reads that last, so
         // no reader sees 0 in the middle of a carry.
@@ -104,13 +96,25 @@ impl<W: Word> Atomics<'_, W> {
             let flips = old ^ (old + 1).min(full);
             self.0[at + 1].xor(flips >> (64 - shift));
             self.0[at].xor(flips << shift);
-            old == 0
-        })
+        });
+    }
+
+    /// Calls `write` with each offset and its argument, while the cache lines of later ones are on their way.
+    #[inline(always)]
+    pub(crate) fn write_each(self, offsets: &[u64], arguments: &[u64], write: impl Fn(u64, u64)) {
+        const AHEAD: usize = 48;
+        offsets.iter().take(AHEAD).for_each(|&offset| self.prefetch_to_write(offset));
+        for (i, (&offset, &argument)) in offsets.iter().zip(arguments).enumerate() {
+            if let Some(&later) = offsets.get(i + AHEAD) {
+                self.prefetch_to_write(later);
+            }
+            write(offset, argument);
+        }
     }
 
     /// Starts to take the cache line that holds this byte from the other cores.
     #[inline(always)]
-    pub(crate) fn prefetch_to_write(self, offset: u64) {
+    fn prefetch_to_write(self, offset: u64) {
         #[cfg(target_arch = "x86_64")]
         // SAFETY: `prefetchw` never faults and changes no register, flag or memory. An x86-64 CPU that
         // lacks it does nothing.

@@ -14,31 +14,14 @@ pub use atomic::{Atomics, Shared, SharedTable, Word};
 use memmap2::MmapMut;
 pub(crate) use reader::prefetch;
 pub use reader::{Block, Offsets, Reader, Unaligned};
-pub use view::{View, ViewMut};
+pub(crate) use view::GUARD;
+pub use view::{Bytes, Storage, View, ViewMut};
 
 use crate::Error;
 
 const LINE: usize = 64;
 const PAGE: usize = 4096;
 const HUGE_PAGE: usize = 2 << 20;
-/// Zero bytes after the table, so that the widest load can start at its last byte.
-pub(crate) const GUARD: usize = 32;
-
-/// Where a filter keeps its table. Only this crate's types implement it.
-pub trait Storage {
-    #[doc(hidden)]
-    fn reader(&self) -> impl Reader;
-}
-
-/// A [`Storage`] that no other thread is changing: a table that is owned or borrowed.
-pub trait Bytes: Storage {
-    /// Was the table taken as it is, so that its keys have not been counted?
-    #[doc(hidden)]
-    const IS_BORROWED: bool;
-
-    #[doc(hidden)]
-    fn view(&self) -> View<'_>;
-}
 
 /// The owner of a table's bytes, which are accessed only through [`Table::start`].
 enum Allocation {

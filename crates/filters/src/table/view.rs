@@ -5,8 +5,27 @@ use std::fmt;
 
 use bytemuck::Pod;
 
-use super::{Block, Bytes, GUARD, Offsets, Reader, Storage, Unaligned};
+use super::{Block, Offsets, Reader, Unaligned};
 use crate::buffer::Buffer;
+
+/// Zero bytes after an owned table, so that the widest load can start at its last byte.
+pub(crate) const GUARD: usize = 32;
+
+/// Where a filter keeps its table. Only this crate's types implement it.
+pub trait Storage {
+    #[doc(hidden)]
+    fn reader(&self) -> impl Reader;
+}
+
+/// A [`Storage`] that no other thread is changing: a table that is owned or borrowed.
+pub trait Bytes: Storage {
+    /// Was the table taken as it is, so that its keys have not been counted?
+    #[doc(hidden)]
+    const IS_BORROWED: bool;
+
+    #[doc(hidden)]
+    fn view(&self) -> View<'_>;
+}
 
 /// A borrowed table, at any address.
 // It includes the bytes that follow the table, so it has at least 8.

@@ -26,7 +26,10 @@ fn iterators_and_streams<F: New + Insert + Save + Viewable + PartialEq + Into<An
             && filter.contains_iter(0..0).next().is_none()
     );
     let mut iter = filter.contains_iter(0..10_000_i32);
-    assert!(iter.by_ref().take(2500).eq(expected[..2500].iter().copied()) && iter.len() == 7500);
+    assert!(
+        iter.by_ref().take(2500).eq(expected[..2500].iter().copied())
+            && iter.size_hint() == (7500, Some(7500))
+    );
     assert_eq!(
         iter.filter(|&found| found).count(),
         expected[2500..].iter().filter(|&&found| found).count()

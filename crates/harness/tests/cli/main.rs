@@ -10,6 +10,7 @@ mod diff;
 mod docs;
 mod folders;
 mod key_files;
+mod library;
 mod measures;
 mod paper;
 mod plan;
@@ -191,10 +192,10 @@ fn every_preset_is_built_in_and_listed() {
 }
 
 #[test]
-fn check_passes_all_seven_filters() {
+fn check_passes_all_eight_filters() {
     let results: Vec<HashMap<String, String>> =
         serde_json::from_str(&Desk::new().run("check --format json")).unwrap();
-    assert_eq!(results.len(), 70);
-    // Four filters never fill up, and three of those cannot remove.
-    assert_eq!(results.iter().filter(|each| each["result"] == "passed").count(), 70 - 4 - 3);
+    assert_eq!(results.len(), 80);
+    // Five filters never fill up, and four of those cannot remove.
+    assert_eq!(results.iter().filter(|each| each["result"] == "passed").count(), 80 - 5 - 4);
 }

@@ -55,7 +55,12 @@ fn rust_line_builds_the_listed_filter() -> Result<(), Box<dyn std::error::Error>
     // A bit less in an emptier table is smaller than the width that the target alone gives.
     assert!(
         number(&rows[0], "memory_bytes")
-            < 0.96 * SemiSorted::new(1_000_000, 0.0035)?.memory_bytes() as f64
+            < 0.96
+                * SemiSorted::builder()
+                    .capacity(1_000_000)
+                    .fp_target(0.0035)
+                    .shape()?
+                    .memory_bytes() as f64
     );
     Ok(())
 }

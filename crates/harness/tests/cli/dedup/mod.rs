@@ -281,7 +281,6 @@ fn bad_input_names_its_place_and_changes_no_file() {
     desk.refuses("dedup in --dropped ./in", &["the input and --dropped are the same file"]);
     desk.refuses("dedup in --output new --dropped new", &["the same file"]);
     desk.refuses("dedup in --approximate --capacity 9 --state .", &["a regular file"]);
-    desk.refuses("dedup in --approximate", &["--capacity"]);
     desk.refuses("dedup in --capacity 9", &["--approximate"]);
     assert_eq!(files(&desk), ["in", "out", "state", "state.lock"]);
 }

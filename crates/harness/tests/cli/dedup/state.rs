@@ -207,3 +207,41 @@ fn state_takes_its_own_target_again() {
         assert_eq!([0, 1, 2].map(|_| dedup(&desk, &flags, 0).0), ["a\n", "", ""]);
     }
 }
+
+/// This sample is never regenerated either.
+#[test]
+fn state_of_format_2_remembers_grows_and_any_damage_to_it_is_refused() {
+    let (desk, sample) = (Desk::new(), include_bytes!("../../format-2.state"));
+    let flags = "in --column id,n --approximate --state state";
+    desk.write("in", "n;id\n1;a\n2;c\n1;b\n1;c\n");
+    for at in (0..sample.len()).step_by(37) {
+        for damaged in
+            [[&sample[..at], &[sample[at] ^ 1], &sample[at + 1..]].concat(), sample[..at].to_vec()]
+        {
+            desk.write("state", &damaged);
+            desk.refuses(&format!("dedup {flags}"), &["cannot read state", "damaged"]);
+        }
+    }
+    desk.write("state", sample);
+    desk.refuses(&format!("dedup {flags} --capacity 10"), &["--fp-target 1e-6 with no --capacity"]);
+    let (out, summary) = dedup(&desk, flags, 0);
+    assert!(out == "n;id\n2;c\n1;c\n" && summary.contains("holds 4 keys"), "{summary}");
+}
+
+#[test]
+fn state_with_no_size_never_fills_up_and_loses_no_row() {
+    let desk = Desk::new();
+    let lines =
+        |keys: std::ops::Range<u32>| String::from_iter(keys.map(|key| format!("key {key}\n")));
+    let mut known = 0;
+    for keys in [10, 1024, 1025, 400_000, 400_001] {
+        desk.write("in", lines(known / 2..keys) + &lines(known..keys));
+        let (out, summary) = dedup(&desk, "in --approximate --state state", 0);
+        assert!(out == lines(known..keys) && !summary.contains("warning"), "{summary}");
+        assert!(
+            summary.contains("lost: at most") && summary.contains(&format!("holds {keys} keys")),
+            "{summary}"
+        );
+        known = keys;
+    }
+}
