@@ -186,7 +186,7 @@ fn real_keys_meet_their_targets_and_agree_with_the_models() {
     for (name, distinct) in [("gov-hosts.txt", 153_744), ("urls.txt", 47_940)] {
         desk.write(name, std::fs::read(folder.join(name)).unwrap());
         let rows = desk.sweep(&format!(
-            "--filter bloom,split-block,cuckoo --fp-target 1%,0.1% --key-file {name}"
+            "--filter bloom,split-block,cuckoo --fp-target 1%,0.1% --trials 40 --key-file {name}"
         ));
         let good = format!(
             "metric=fp_rate capacity={} agrees_with_model=true meets_target=true",
