@@ -1,4 +1,4 @@
-//! Keeps the first row for each key: exactly, or in one pass and fixed memory.
+//! Keeps the first row for each key: exactly, or approximately in one pass.
 //!
 //! Describe the work in a [`Job`] and [`run`](Job::run) it. Files are replaced only once everything
 //! has succeeded, so after an [`Error`] every file is unchanged.

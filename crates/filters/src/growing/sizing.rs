@@ -12,7 +12,7 @@ pub struct Options {
 
 impl Builder<GrowingShape> {
     setters! {
-        /// Grow by [`SplitBlock`](crate::SplitBlock) layers, for inserts that are many times as fast, in about a third more memory.
+        /// Grow by [`SplitBlock`](crate::SplitBlock) layers, for faster inserts in more memory.
         /// It has no effect on layers whose rate is so low that they would need twice the memory.
         fast: bool;
     }
